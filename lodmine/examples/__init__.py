@@ -52,7 +52,7 @@ EXAMPLES: Registry[Example] = Registry(
         title="Wrong links",
         task="outliers",
         question="Georgia the country, or Georgia the US state?",
-        help="Unicode's countries and territories, each linked to every GeoNames place of the same name. "
+        help="Unicode's countries and territories, linked naively to GeoNames places of the same name. "
         "The two sources' country codes tell which links are wrong.",
         credit=_GRAPHS,
     ),

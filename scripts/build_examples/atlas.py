@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from importlib.resources import files
 from typing import Any
 from unicodedata import combining, normalize
 
@@ -21,6 +22,7 @@ class Atlas:
 
     continents: dict[str, Record]
     countries: dict[str, Record]
+    other_names: dict[str, set[str]]
     capitals: dict[str, Record]
     time_zones: dict[str, set[str]]
     states: list[Record]
@@ -49,12 +51,17 @@ def read_atlas() -> Atlas:
     found = {code: _capital(country, towns_in[code]) for code, country in countries.items()}
     capitals = {code: town for code, town in found.items() if town}
     country_names = set(map(folded, territories.values()))
+    tz_names = _tz_country_names()
     return Atlas(
         continents={
             code: {"geonameid": record["geonameId"], "name": record["name"]}
             for code, record in source.get_continents().items()
         },
         countries=countries,
+        other_names={
+            code: {territories[code], tz_names.get(code, territories[code])} - {country["name"].strip()}
+            for code, country in countries.items()
+        },
         capitals=capitals,
         time_zones={code: {town["timezone"] for town in towns_in[code]} for code in countries},
         states=list(source.get_us_states().values()),
@@ -67,6 +74,12 @@ def read_atlas() -> Atlas:
             or folded(town["name"]) in country_names
         ],
     )
+
+
+def _tz_country_names() -> dict[str, str]:
+    """The time zone database's English names by country code."""
+    lines = (files("tzdata") / "zoneinfo/iso3166.tab").read_text("utf-8").splitlines()
+    return dict(line.split("\t") for line in lines if not line.startswith("#"))
 
 
 def _capital(country: Record, towns: list[Record]) -> Record | None:

@@ -6,7 +6,7 @@ from scripts.build_examples import cldr
 from scripts.build_examples.atlas import CITY_POPULATION, Atlas, Record, iri
 from scripts.build_examples.turtle import Statements, slug, text
 
-CREDIT = "Data from GeoNames (CC BY 4.0), with names from the Unicode CLDR; see LICENSE.unicode."
+CREDIT = "Data from GeoNames (CC BY 4.0), with names from tzdata and the Unicode CLDR (see LICENSE.unicode)."
 TROPIC = 23.44
 MILLION = 1_000_000
 
@@ -138,8 +138,7 @@ def _country_classes(country: Record, atlas: Atlas) -> list[str]:
 def _add_country(out: Statements, country: Record, atlas: Atlas) -> None:
     code = country["iso"]
     term = _add_place(out, country, _country_classes(country, atlas))
-    if (other_name := cldr.ENGLISH.territories[code]) != country["name"].strip():
-        out.add(term, "skos:altLabel", text(other_name, "en"))
+    out.add(term, "skos:altLabel", *(text(name, "en") for name in atlas.other_names[code]))
     out.add(term, "gn:population", country["population"])
     out.add(term, "ex:area", country["areakm2"])
     for predicate, field in (

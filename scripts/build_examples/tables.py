@@ -28,9 +28,10 @@ def income_bands() -> pd.DataFrame:
 
 
 def links_by_name(atlas: Atlas) -> pd.DataFrame:
-    """Every pair of a CLDR territory and a GeoNames place of the same name, with the codes' verdict."""
+    """Links from each CLDR territory to the GeoNames country, US state and biggest town of its name."""
+    towns = {folded(town["name"]): town for town in sorted(atlas.towns, key=lambda town: town["population"])}
     places: dict[str, list[Record]] = defaultdict(list)
-    for place in (*atlas.countries.values(), *atlas.states, *atlas.towns):
+    for place in (*atlas.countries.values(), *atlas.states, *towns.values()):
         places[folded(place["name"])].append(place)
     rows = [
         (name, cldr.TERRITORY + code, iri(place), _is_wrong(code, place))
