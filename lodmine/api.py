@@ -1,0 +1,56 @@
+"""The functions of the Python API."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from lodmine.graph.graph import Graph
+from lodmine.graph.names import excluding
+from lodmine.linking.link import link_column
+from lodmine.progress import Progress, silent
+from lodmine.sources.files import files_key, read_files, read_rdflib
+from lodmine.store import default_store
+from lodmine.table import read
+
+if TYPE_CHECKING:
+    import rdflib
+
+    from lodmine.process.results import Results
+
+PathLike = str | os.PathLike[str]
+
+
+def load_graph(
+    source: "PathLike | Iterable[PathLike] | rdflib.Graph", *more: PathLike, exclude: Iterable[str] = ()
+) -> Graph:
+    """One graph from RDF files or an rdflib graph, less the triples of the predicates in `exclude`."""
+    if hasattr(source, "namespaces"):
+        graph = read_rdflib(source)  # type: ignore[arg-type]
+    else:
+        first: Iterable[Any] = [source] if isinstance(source, str | os.PathLike) else source
+        paths = [Path(path).expanduser() for path in (*first, *more)]
+        graph = default_store().remember(files_key(paths), lambda: read_files(paths), Graph)
+    return excluding(graph, [exclude] if isinstance(exclude, str) else exclude)
+
+
+def read_table(path: PathLike, **options: Any) -> pd.DataFrame:
+    """Read a table. The options are those of a process's table: sheet, separator, decimal and header."""
+    return read.read_table(Path(path).expanduser(), **options).frame
+
+
+def link(
+    table: pd.DataFrame, graph: Graph, column: str, method: str = "label", **options: Any
+) -> pd.DataFrame:
+    """The table, with COLUMN_iri, COLUMN_label and COLUMN_score added. The options are the method's."""
+    return link_column(read.Table.of(table), graph, column, method, options).added_to(table)
+
+
+def run(process: PathLike, *, progress: Progress = silent) -> "Results":
+    """Run a process file's grid."""
+    from lodmine.process.file import read_process
+    from lodmine.process.pipeline import Pipeline
+
+    return Pipeline(read_process(Path(process)), progress=progress).results()

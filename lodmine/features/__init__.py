@@ -1,0 +1,1 @@
+"""From entities to counts (feature sets), and from counts to weights (strategies)."""

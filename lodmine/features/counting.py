@@ -1,0 +1,74 @@
+"""Counting a graph for a table's rows, each of which has no entity, one, or several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from lodmine.arrays import Ints, distinct, spread
+from lodmine.features.block import Block, Feature, count_matrix
+from lodmine.features.choice import Choice
+from lodmine.graph.graph import Graph
+
+RowIris = Sequence[Sequence[str]]
+"""For each row, the IRIs that it links to."""
+
+
+@dataclass(frozen=True)
+class RowEntities:
+    """Which row links to which of a graph's entities."""
+
+    size: int
+    entities: Ints
+    """Sorted and distinct."""
+    rows: Ints
+    members: Ints
+    """Beside `rows`: a position in `entities`."""
+
+    @classmethod
+    def find(cls, graph: Graph, iris: RowIris) -> "RowEntities":
+        ids = graph.terms.find([iri for row in iris for iri in row])
+        rows = np.repeat(np.arange(len(iris)), np.fromiter(map(len, iris), int, len(iris)))[ids >= 0]
+        ids = ids[ids >= 0]
+        entities = distinct(ids)
+        return cls(len(iris), entities, rows, np.searchsorted(entities, ids))
+
+
+def count_rows(graph: Graph, linked: RowEntities, choice: Choice) -> list[Block]:
+    """The chosen blocks, with a row for each of the table's rows."""
+    return [
+        replace(block, matrix=_for_rows(block, linked))
+        for member, settings in choice.counted()
+        for block in member.load()(graph, linked.entities, **settings)
+    ]
+
+
+def of_link(block: Block, column: str, *, prefixed: bool) -> Block:
+    """The block with its features marked, and if need be named, as those of one link."""
+
+    def describe(columns: Ints) -> list[Feature]:
+        return [
+            replace(feature, link=column, name=f"{column} · {feature.name}" if prefixed else feature.name)
+            for feature in block.describe(columns)
+        ]
+
+    return replace(block, describe=describe)
+
+
+def _for_rows(block: Block, linked: RowEntities) -> sparse.csr_array:
+    """A row has the sum of its entities' counts, or the mean of the values that they state."""
+    matrix = block.matrix
+    shape = (linked.size, matrix.shape[1])
+    if len(linked.rows) == len(distinct(linked.rows)):
+        picked = matrix[linked.members]
+        sizes = np.zeros(linked.size + 1, np.int32)
+        sizes[linked.rows + 1] = np.diff(picked.indptr)
+        starts = np.cumsum(sizes, dtype=np.int32)
+        return sparse.csr_array((picked.data, picked.indices.astype(np.int32, copy=False), starts), shape)
+    pairs, entries = spread(matrix.indptr[linked.members], matrix.indptr[linked.members + 1])
+    rows, columns = linked.rows[pairs], matrix.indices[entries]
+    summed = count_matrix(rows, columns, shape, matrix.data[entries])
+    if block.kind == "values":
+        summed.data /= count_matrix(rows, columns, shape).data
+    return summed

@@ -1,0 +1,1 @@
+"""One integer-coded RDF graph: its terms, its triples, and their names."""

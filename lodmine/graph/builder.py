@@ -1,0 +1,75 @@
+"""Turning N-Triples text, piece by piece, into a graph."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lodmine.arrays import Ints, distinct
+from lodmine.errors import InputError
+from lodmine.graph.graph import Graph
+from lodmine.graph.terms import Terms
+
+
+class GraphBuilder:
+    """Collects triples. All work on text is done by Arrow, which needs no Python object for a term."""
+
+    def __init__(self) -> None:
+        self._pieces: list[pa.DictionaryArray] = []
+
+    def add_lines(self, text: bytes) -> None:
+        """Add triples in canonical N-Triples, as pyoxigraph writes it."""
+        if not text:
+            return
+        lines = pc.split_pattern(pa.array([text], pa.large_binary()).view(pa.large_string()), " .\n")
+        # Split at brackets, not at spaces: the invalid IRIs of real dumps hold spaces.
+        halves = pc.split_pattern(lines.values[:-1], " <", max_splits=1)
+        try:
+            rest = pc.split_pattern(pc.list_element(halves, 1), "> ", max_splits=1)
+            subjects, objects = pc.list_element(halves, 0), pc.list_element(rest, 1)
+        except pa.ArrowInvalid as error:
+            raise InputError("A triple has an IRI with a line break in it. Remove that triple.") from error
+        names = pc.list_element(rest, 0).dictionary_encode()
+        predicates = pa.array([f"<{name}>" for name in names.dictionary.to_pylist()], pa.large_string())
+        if b"<<(" in text:  # a quoted triple is a node without a name of its own
+            objects = pc.replace_substring_regex(objects, r"^<<\(", "_:<<(")
+        self.add(subjects, predicates.take(names.indices), objects)
+
+    def add(self, subjects: Sequence[str], predicates: Sequence[str], objects: Sequence[str]) -> None:
+        """Add triples from three equally long lists, or Arrow arrays, of terms in N-Triples syntax."""
+        columns = [pa.array(column, pa.large_string()) for column in (subjects, predicates, objects)]
+        self._pieces.append(pa.concat_arrays(columns).dictionary_encode())
+
+    def build(self, prefixes: Mapping[str, str] | None = None) -> Graph:
+        """The graph of all that was added, each triple once. This empties the builder."""
+        self.add([], [], [])
+        codes = [piece.indices.to_numpy() for piece in self._pieces]
+        sizes = [len(piece.dictionary) for piece in self._pieces]
+        merged = pa.concat_arrays([piece.dictionary for piece in self._pieces])
+        self._pieces = []
+        merged = merged.dictionary_encode()
+        order = pc.sort_indices(merged.dictionary).to_numpy()
+        ranks = np.empty(len(order), np.int32)
+        ranks[order] = np.arange(len(order))
+        terms = Terms(merged.dictionary.take(order))
+        numbers = np.split(ranks[merged.indices.to_numpy()], np.cumsum(sizes)[:-1])
+        del merged
+        pa.default_memory_pool().release_unused()
+        triples = np.hstack([ids[code].reshape(3, -1) for ids, code in zip(numbers, codes, strict=True)])
+        del codes
+        return Graph(terms, *sorted_triples(*triples, len(terms)), prefixes=dict(prefixes or {}))
+
+
+def sorted_triples(subjects: Ints, predicates: Ints, objects: Ints, terms: int) -> tuple[Ints, Ints, Ints]:
+    """The distinct triples, in the order that a `Graph` keeps."""
+    used = np.flatnonzero(np.bincount(predicates, minlength=terms))
+    if terms * terms * len(used) >= 2**63:
+        rows = np.unique(np.column_stack([subjects, predicates, objects]), axis=0).astype(np.int32)
+        return rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy()
+    ranks = np.zeros(terms, np.int32)
+    ranks[used] = np.arange(len(used))
+    packed = distinct((subjects.astype(np.int64) * len(used) + ranks[predicates]) * terms + objects)
+    objects = (packed % terms).astype(np.int32)
+    packed //= max(terms, 1)
+    return (packed // len(used)).astype(np.int32), used[packed % len(used)].astype(np.int32), objects

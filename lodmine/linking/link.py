@@ -1,0 +1,40 @@
+"""Linking one column of a table."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from lodmine.graph.graph import Graph
+from lodmine.linking.links import Links, Match, Mention
+from lodmine.linking.registry import LINKERS
+from lodmine.progress import Progress, silent
+from lodmine.table.read import Table
+
+
+def link_column(
+    table: Table,
+    graph: Graph,
+    column: str,
+    method: str,
+    options: Mapping[str, Any],
+    progress: Progress = silent,
+) -> Links:
+    """Link each distinct cell, with its context, once."""
+    linker = LINKERS[method]
+    settings = linker.settings(options)
+    column = table.column(column)
+    context = [table.text[table.column(name)].tolist() for name in settings.pop("context", None) or ()]
+    progress(f"Linking {column}", 0, 0)
+    numbers: dict[tuple[str, ...], int] = {}
+    match_of_row = np.array(
+        [
+            numbers.setdefault(cells, len(numbers) + 1) if cells[0] else 0
+            for cells in zip(table.text[column].tolist(), *context, strict=True)
+        ],
+        np.int64,
+    )
+    mentions = [Mention(cells[0], cells[1:]) for cells in numbers]
+    return Links(
+        column, [Match("empty"), *linker.load()(graph, mentions, progress, **settings)], match_of_row
+    )
