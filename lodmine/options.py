@@ -6,6 +6,8 @@ Entries name their code as text and import it on first use, so that reading a re
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
 from pkgutil import resolve_name
 from typing import Any, Generic, Literal, TypeVar
 
@@ -13,6 +15,9 @@ from lodmine.errors import InputError, unknown
 
 Task = Literal["classification", "regression", "outliers"]
 
+MOST_CELLS = 5_000
+
+_resolved = cache(resolve_name)
 _KIND_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
@@ -69,18 +74,41 @@ class Part:
     options: tuple[Option, ...] = ()
 
     def load(self) -> Any:
-        return resolve_name(self.code)
+        return _resolved(self.code)
+
+    @property
+    def options_by_name(self) -> dict[str, Option]:
+        return {option.name: option for option in self.options}
 
     def option(self, name: str) -> Option:
-        by_name = {option.name: option for option in self.options}
-        if name not in by_name:
-            raise unknown(f"option of {self.name} called", name, by_name)
-        return by_name[name]
+        if name not in self.options_by_name:
+            raise unknown(f"option of {self.name} called", name, self.options_by_name)
+        return self.options_by_name[name]
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """A value for every option: the given one, checked, or else the default."""
         defaults = {option.name: option.default for option in self.options}
         return defaults | {name: self.option(name).checked(value) for name, value in given.items()}
+
+
+def swept(known: Mapping[str, Option], given: Mapping[str, Any]) -> list[str]:
+    """The options that hold a list of values to try, in the registry's order."""
+    return [name for name in known if isinstance(given.get(name), list | tuple) and not known[name].many]
+
+
+def sweep(known: Mapping[str, Option], given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The given options, checked, once for each combination of the swept values."""
+    lists = swept(known, given)
+    if empty := [name for name in lists if not given[name]]:
+        raise InputError(f'"{empty[0]}" is an empty list. Give it a value, or leave it out.')
+    tried = {
+        name: dict.fromkeys(map(option.checked, given[name] if name in lists else [given[name]]))
+        for name, option in known.items()
+        if name in given
+    }
+    if math.prod(map(len, tried.values())) > MOST_CELLS:
+        raise InputError(f"This sweep has more than {MOST_CELLS:,} combinations. Try fewer values.")
+    return [dict(zip(tried, values, strict=True)) for values in product(*tried.values())]
 
 
 P = TypeVar("P", bound=Part)

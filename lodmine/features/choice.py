@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import product
 from typing import Any
 
 from lodmine.errors import unknown
@@ -57,21 +56,3 @@ class Choice:
         for member in members(self.set):
             names = [option.name for option in member.options if option not in FITTED_OPTIONS]
             yield member, {name: self.settings[name] for name in names}
-
-
-def swept(name: str, given: Mapping[str, Any]) -> dict[str, tuple[Any, ...]]:
-    """The options that hold a list of values to try, in the registry's order."""
-    return {
-        key: tuple(dict.fromkeys(map(option.checked, given[key])))
-        for key, option in options_of(name).items()
-        if isinstance(given.get(key), list | tuple) and not option.many
-    }
-
-
-def sweep(name: str, given: Mapping[str, Any]) -> list[Choice]:
-    """A choice for each combination of the swept values."""
-    lists = swept(name, given)
-    return [
-        Choice(name, {**given, **dict(zip(lists, values, strict=True))})
-        for values in product(*lists.values())
-    ]

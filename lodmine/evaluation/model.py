@@ -1,0 +1,97 @@
+"""One cell, fitted on some rows: the only place where weighting and learner meet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from lodmine.arrays import Floats, Ints
+from lodmine.errors import InputError
+from lodmine.evaluation.cells import Cell, Predictions
+from lodmine.evaluation.metrics import Outcome, score
+from lodmine.evaluation.registry import METRICS
+from lodmine.evaluation.target import Target
+from lodmine.features.block import Block
+from lodmine.features.weighting import Weighting
+from lodmine.learners.registry import LEARNERS, make_learner
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What all cells of a grid share."""
+
+    target: Target
+    groups: Ints
+    """Rows with one number stay on one side of every split, inner ones too."""
+    metric: str
+    seed: int
+    balanced: bool = False
+
+
+def take(blocks: Sequence[Block], rows: Ints) -> list[Block]:
+    return [block.take(rows) for block in blocks]
+
+
+def fit_weighting(cell: Cell, training: Sequence[Block]) -> Weighting:
+    choice = cell.features.choice
+    weighting = Weighting(training, cell.strategy, **(choice.fitted if choice else {}))
+    if not weighting.width:
+        raise InputError(f'"{cell.features.title}" gives no features for these rows. Choose another set.')
+    return weighting
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    target: Target
+    learner: Any
+
+    @classmethod
+    def fit(cls, problem: Problem, cell: Cell, features: sparse.csr_array, rows: Ints) -> "Model":
+        """Fit the cell's learner on the features of some of the target's rows."""
+        target, choice = problem.target, cell.learner
+        loss = partial(_loss, problem.metric)
+        learner = make_learner(
+            choice.name, target.task, choice.options, seed=problem.seed, loss=loss, balanced=problem.balanced
+        )
+        if target.task == "outliers":  # verdicts are for scoring alone
+            return cls(target, learner.fit(features))
+        extra = {"groups": problem.groups[rows]} if LEARNERS[choice.name].tunes else {}
+        return cls(target, learner.fit(features, target.values[rows], **extra))
+
+    def predict(self, features: sparse.csr_array) -> Predictions:
+        """For outliers, the scores of the rows that it was fitted on."""
+        if self.target.task == "outliers":
+            return Predictions(np.asarray(self.learner.scores_, float))
+        predicted = np.asarray(self.learner.predict(features), float)
+        if not self.target.classes:
+            return Predictions(predicted)
+        probabilities = np.zeros((len(predicted), len(self.target.classes)))
+        probabilities[:, self.learner.classes_] = self.learner.predict_proba(features)
+        return Predictions(predicted, probabilities)
+
+
+def baseline(problem: Problem, train: Ints, size: int) -> Predictions:
+    """What one predicts with no features: the majority class, the mean, or one outlier score for all."""
+    target = problem.target
+    if target.task == "outliers":
+        return Predictions(np.zeros(size))
+    values = target.values[train]
+    if not target.classes:
+        return Predictions(np.full(size, _best_constant(problem.metric, values)))
+    majority = float(np.bincount(values.astype(int)).argmax())
+    return Predictions(np.full(size, majority), np.full((size, len(target.classes)), 1 / len(target.classes)))
+
+
+def _best_constant(metric: str, values: Floats | Ints) -> float:
+    """The mean is best for squared errors only; under another metric it would be too easy to beat."""
+    if metric in ("rmse", "mse"):
+        return float(values.mean())
+    tried = np.unique(np.quantile(values, np.linspace(0, 1, 101), method="nearest"))
+    return float(min(tried, key=lambda constant: _loss(metric, values, np.full(len(values), constant), None)))
+
+
+def _loss(name: str, truth: Floats | Ints, predicted: Floats | Ints, probabilities: Floats | None) -> float:
+    return -METRICS[name].sign * score(METRICS[name], Outcome(truth, predicted, probabilities))

@@ -1,0 +1,124 @@
+"""What won, whether the lead is real, and whether the graph helped."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lodmine.errors import plural
+from lodmine.evaluation.bootstrap import Draws, interval
+from lodmine.evaluation.cells import CellResult
+from lodmine.evaluation.registry import Metric
+from lodmine.features.registry import STRATEGIES
+
+if TYPE_CHECKING:
+    from lodmine.evaluation.results import Results
+
+_LEAST_DRAWS = 50
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sentence: str
+    details: tuple[str, ...] = ()
+    best: CellResult | None = None
+    """None when no row has a truth to judge by."""
+    score: float = np.nan
+    """The best cell's own score, which having been picked makes optimistic."""
+    estimate: float = np.nan
+    """The score to expect on new rows."""
+    interval: tuple[float, float] = (np.nan, np.nan)
+    baseline: float = np.nan
+    beats_baseline: bool = False
+    graph_helps: bool = False
+    """Whether the graph beats the baseline and, where there are any, the table's own columns."""
+    level: tuple[CellResult, ...] = ()
+    """The other cells that cannot be told from the best."""
+
+    def summary(self, metric: Metric) -> dict[str, Any]:
+        if self.best is None:
+            return {"recommended": None, "verdict": self.sentence}
+        estimated = not np.isnan(self.estimate)
+        return {
+            "recommended": {
+                **self.best.cell.names,
+                "metric": metric.name,
+                "estimate": self.estimate if estimated else None,
+                "interval": list(self.interval) if estimated else None,
+                "score": self.score,
+            },
+            "verdict": " ".join([self.sentence, *self.details]),
+            "baseline": self.baseline,
+            "beats_baseline": self.beats_baseline,
+            "graph_helps": self.graph_helps,
+            "level_with_best": [result.cell.names for result in self.level],
+        }
+
+
+def judge(results: "Results") -> Verdict:
+    metric = results.metric
+    scored = [result for result in results.cells if result.predictions]
+    means = np.array([results.mean(result, metric) for result in scored])
+    if np.isnan(means).all():
+        return Verdict("No row has a verdict to check against, so rows are ranked but nothing is scored.")
+    best = int(np.argmax(np.round(metric.sign * means, 12)))  # of equals, the earlier and so the cheaper
+    baseline = [at for at, result in enumerate(scored) if result.cell.is_baseline]
+    verdict = Verdict("", best=scored[best], score=float(means[best]), baseline=float(means[baseline[0]]))
+    draws = Draws.of(
+        metric, [results.outcome(result) for result in scored], results.units, results.problem.seed
+    )
+    if len(draws) < _LEAST_DRAWS:
+        return replace(verdict, sentence="There are too few test rows to say what is best.")
+
+    with_graph = [at for at, result in enumerate(scored) if result.cell.features.choice]
+    without_graph = [at for at in range(len(scored)) if at not in with_graph]
+    learnt = [at for at in range(len(scored)) if at not in baseline]
+    expected = metric.sign * draws.picked(range(len(scored)))
+    verdict = replace(
+        verdict,
+        # Chance in the draws must not lift the estimate above the score that it corrects.
+        estimate=metric.sign * min(metric.sign * float(expected.mean()), metric.sign * verdict.score),
+        interval=interval(expected),
+        beats_baseline=bool(learnt) and draws.beats(learnt, baseline),
+        graph_helps=bool(with_graph) and draws.beats(with_graph, without_graph),
+        level=tuple(scored[at] for at in draws.level_with(best)),
+    )
+    details = [_lead(verdict, len(learnt))] if verdict.beats_baseline else []
+    if with_graph and len(without_graph) > 1:
+        own, both = (metric.sign * float(draws.picked(cells).mean()) for cells in (without_graph, with_graph))
+        details.append(_graph_sentence(verdict, metric, own, both))
+    return replace(verdict, sentence=_sentence(verdict, metric), details=tuple(filter(None, details)))
+
+
+def _sentence(verdict: Verdict, metric: Metric) -> str:
+    assert verdict.best is not None
+    cell = verdict.best.cell
+    low, high = map(metric.text, verdict.interval)
+    name = metric.title if metric.title.isupper() else metric.title[0].lower() + metric.title[1:]
+    baseline = metric.text(verdict.baseline)
+    if cell.is_baseline:
+        return f"Nothing beats the baseline ({name} {baseline}): these features do not help here."
+    expected = f"{name} {metric.text(verdict.estimate)} on new rows (95% interval {low} to {high})"
+    if not verdict.beats_baseline:
+        return f"Nothing beats the baseline ({baseline}) beyond chance: from the best, {cell.title}, expect {expected}."
+    weighted = "" if cell.strategy == "none" else f", weighted by {STRATEGIES[cell.strategy].title}"
+    return (
+        f"Use {cell.learner.title} on {cell.features.title}{weighted}: "
+        f"expect {expected}, against {baseline} for the baseline."
+    )
+
+
+def _lead(verdict: Verdict, compared: int) -> str:
+    rivals = sum(not result.cell.is_baseline for result in verdict.level)
+    if compared == 1:
+        return ""
+    if not rivals:
+        return f"Its lead is real: it is clearly ahead of {plural(compared - 1, 'other combination')}."
+    return f"Its lead may be luck: {rivals} of the {compared - 1} others cannot be told from it."
+
+
+def _graph_sentence(verdict: Verdict, metric: Metric, own: float, both: float) -> str:
+    scores = f"{metric.text(both)} with it, {metric.text(own)} from the table's own columns alone"
+    return (
+        f"The graph helps: {scores}." if verdict.graph_helps else f"The graph adds nothing clear: {scores}."
+    )

@@ -1,0 +1,1 @@
+"""A process: its description, its file, and the one way to run it."""
