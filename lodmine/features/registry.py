@@ -1,6 +1,8 @@
 """The feature sets and the strategies."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from lodmine.options import Option, Part, Registry
 
@@ -19,6 +21,14 @@ class FeatureSet(Part):
     strategies: tuple[str, ...]
     """Those that are compared when none is named."""
     advanced: bool = False
+    transductive_when: tuple[tuple[str, Any], ...] = ()
+    """Pairs of an option and a value."""
+
+    def transductive(self, settings: Mapping[str, Any]) -> bool:
+        """Whether, under these settings, a row's features depend on which other rows are counted with it."""
+        return any(
+            settings.get(name, self.option(name).default) == value for name, value in self.transductive_when
+        )
 
 
 STRATEGIES = Registry(
@@ -75,6 +85,30 @@ MIN_FREQUENCY = Option(
 FITTED_OPTIONS = (MIN_FREQUENCY,)
 """Options that act in each fold, not when the graph is counted."""
 
+_SUPERCLASSES = Option("superclasses", bool, False, "Add all classes above them.")
+_DEPTH = Option("depth", int, 2, "How many steps to walk from the entity.", minimum=1, maximum=8)
+_WALK_OPTIONS = (
+    Option("words", bool, True, "Count the words of the literals on the way."),
+    Option(
+        "language",
+        str,
+        None,
+        'Take words only from literals in this language, such as "en", or in none.',
+        advanced=True,
+    ),
+    Option("incoming", bool, False, "Also walk triples backwards.", advanced=True),
+    Option("inference", bool, False, "First add the triples that the RDFS schema implies.", advanced=True),
+    Option(
+        "max_degree",
+        int,
+        None,
+        "Do not walk through hubs: resources in more triples than this.",
+        minimum=1,
+        advanced=True,
+    ),
+    *FITTED_OPTIONS,
+)
+
 FEATURE_SETS = Registry(
     "feature set",
     FeatureSet(
@@ -83,7 +117,7 @@ FEATURE_SETS = Registry(
         help="The classes that an entity belongs to.",
         code="lodmine.features.relations:types",
         strategies=_FOR_OBJECTS,
-        options=(Option("superclasses", bool, False, "Add all classes above them."), *FITTED_OPTIONS),
+        options=(_SUPERCLASSES, *FITTED_OPTIONS),
     ),
     FeatureSet(
         name="categories",
@@ -130,5 +164,65 @@ FEATURE_SETS = Registry(
         code="lodmine.features.relations:rel_in_out",
         strategies=_FOR_RELATIONS,
         options=FITTED_OPTIONS,
+    ),
+    FeatureSet(
+        name="qualified_out",
+        title="Qualified outgoing relations",
+        help="How many things of each type an entity points to, for each predicate.",
+        code="lodmine.features.qualified:qualified_out",
+        strategies=_FOR_RELATIONS,
+        options=(_SUPERCLASSES, *FITTED_OPTIONS),
+    ),
+    FeatureSet(
+        name="qualified_in",
+        title="Qualified incoming relations",
+        help="How many things of each type point to an entity, for each predicate.",
+        code="lodmine.features.qualified:qualified_in",
+        strategies=_FOR_RELATIONS,
+        options=(_SUPERCLASSES, *FITTED_OPTIONS),
+    ),
+    FeatureSet(
+        name="literals",
+        title="Numbers and dates",
+        help="The numbers, dates and booleans that are stated of an entity.",
+        code="lodmine.features.literals:literals",
+        strategies=("none",),
+        options=FITTED_OPTIONS,
+    ),
+    FeatureSet(
+        name="wl",
+        title="Weisfeiler-Lehman kernel",
+        help="The small patterns of triples around an entity, and the words in them.",
+        code="lodmine.features.kernels.wl:wl",
+        strategies=("count",),
+        options=(
+            _DEPTH,
+            Option(
+                "iterations",
+                int,
+                4,
+                "How far a pattern grows. Two iterations add one triple.",
+                minimum=0,
+                maximum=16,
+            ),
+            Option(
+                "direction",
+                str,
+                "up",
+                'Patterns of what lies beyond ("up"), or of what leads there from any row ("down").',
+                choices=("up", "down"),
+                advanced=True,
+            ),
+            *_WALK_OPTIONS,
+        ),
+        transductive_when=(("direction", "down"),),
+    ),
+    FeatureSet(
+        name="paths",
+        title="Path kernel",
+        help="The paths that lead away from an entity, and the words at their ends.",
+        code="lodmine.features.kernels.paths:paths",
+        strategies=("count",),
+        options=(_DEPTH, *_WALK_OPTIONS),
     ),
 )
