@@ -1,0 +1,1 @@
+"""SPARQL endpoints: the text of queries, their transport, and the graph around some entities."""
