@@ -75,6 +75,10 @@ def literal_values(graph: Graph, ids: Ints) -> LiteralValues:
     )
 
 
+def looks_like_number(text: pa.Array) -> Bools:
+    return _matches(text, _NUMBER)
+
+
 def _read(text: pa.Array, datatypes: pa.DictionaryArray) -> LiteralValues:
     names, which = datatypes.dictionary.to_pylist(), datatypes.indices.to_numpy()
     declared = np.array([_declared_kind(name) for name in names], int)[which]
@@ -119,7 +123,7 @@ def _matches(text: pa.Array, pattern: str) -> Bools:
 
 def _numbers(text: pa.Array) -> Floats:
     text = pc.replace_substring(text, "−", "-")
-    valid = _matches(text, _NUMBER)
+    valid = looks_like_number(text)
     numbers = np.full(len(text), np.nan)
     numbers[valid] = (
         pc.replace_substring_regex(text.filter(valid), r"^\+|,", "").cast(pa.float64()).to_numpy()

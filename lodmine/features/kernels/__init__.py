@@ -1,0 +1,1 @@
+"""The graph kernels of de Vries and de Rooij (2013), as explicit sparse feature maps."""
