@@ -1,0 +1,92 @@
+"""LIBLINEAR's primal solvers, and an equivalent smaller problem to run them on.
+
+The dual solvers draw from one random generator for the whole process, so their results would depend on
+other threads. The primal ones draw nothing.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.linalg import solve_triangular
+from sklearn import config_context
+
+from lodmine.arrays import Floats, Ints
+from lodmine.learners.matrices import Rows, as_rows, entry_rows, gram, identical_rows, with_values
+
+SOLVER_SETTINGS = {"dual": False, "random_state": 0, "max_iter": 100_000}
+"""The tolerance ends the search long before this many steps, so no warning is ever raised."""
+
+MOST_GRAM_ROWS = 4_000
+JITTER = 1e-10
+
+
+@dataclass(frozen=True)
+class Planes:
+    """Linear scores: one column of `weights`, and one intercept, for each class or for the number."""
+
+    weights: Floats
+    intercepts: Floats
+
+    def scores(self, rows: Rows) -> Floats:
+        return rows @ self.weights + self.intercepts
+
+
+def fit_planes(solver: Any, rows: Rows, target: Floats | Ints, weights: Floats | None = None) -> Planes:
+    """Run one of scikit-learn's LIBLINEAR estimators on rows that are already checked."""
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        solver.fit(rows, target, sample_weight=weights)
+    return Planes(np.atleast_2d(solver.coef_).T, solver.intercept_)
+
+
+def one_against_rest(solver: Any, rows: Rows, codes: Ints, weights: Floats | None, classes: int) -> Planes:
+    """A plane for each class. A class without rows scores minus infinity."""
+    present = np.flatnonzero(np.bincount(codes))
+    planes = Planes(np.zeros((rows.shape[1], classes)), np.full(classes, -np.inf))
+    planes.intercepts[present] = 0
+    for code in present[1:] if len(present) <= 2 else present:
+        plane = fit_planes(solver, rows, (codes == code).astype(np.int8), weights)
+        planes.weights[:, code], planes.intercepts[code] = plane.weights[:, 0], plane.intercepts[0]
+    if len(present) == 2:
+        first, second = present
+        planes.weights[:, first] = -planes.weights[:, second]
+        planes.intercepts[first] = -planes.intercepts[second]
+    return planes
+
+
+class Compressed:
+    """`rows` has the same inner products as the given rows, in as few stored values as can be had cheaply.
+
+    A linear model with a penalty on its squared weights sees nothing but those products. Proportional
+    columns, such as all that only one row holds, become one. If a triangular factor of the Gram matrix is
+    smaller still, that is used.
+    """
+
+    def __init__(self, rows: Rows) -> None:
+        count = rows.shape[0]
+        self._merger = _column_merger(rows)
+        self._merged = self.rows = as_rows(rows @ self._merger)
+        self._factor = None
+        if count <= MOST_GRAM_ROWS and count * (count + 1) / 2 < self._merged.nnz:
+            products = gram(self._merged)
+            products[np.diag_indices(count)] += JITTER * products.diagonal().max()
+            self._factor = np.linalg.cholesky(products)
+            self.rows = as_rows(self._factor)
+
+    def expanded(self, planes: Planes) -> Planes:
+        """Planes fitted on `rows`, for the original columns."""
+        weights = planes.weights
+        if self._factor is not None:
+            weights = self._merged.T @ solve_triangular(self._factor, weights, trans="T", lower=True)
+        return Planes(self._merger @ weights, planes.intercepts)
+
+
+def _column_merger(rows: Rows) -> Rows:
+    """A matrix with one unit-length column for each group of proportional columns, and at least one."""
+    columns = rows.T.tocsr()
+    used = np.flatnonzero(np.diff(columns.indptr))
+    columns = columns[used]
+    scales = columns.data[columns.indptr[:-1]]
+    examples, groups = identical_rows(with_values(columns, columns.data / scales[entry_rows(columns)]))
+    shares = scales / np.sqrt(np.bincount(groups, scales**2))[groups]
+    return Rows((shares, (used, groups)), shape=(rows.shape[1], max(len(examples), 1)))
