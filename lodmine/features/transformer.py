@@ -12,9 +12,10 @@ from lodmine.errors import InputError
 from lodmine.features.block import Block, unique_names
 from lodmine.features.choice import Choice, usual_strategies
 from lodmine.features.counting import RowEntities, RowIris, count_rows
+from lodmine.features.needs import needs_of
 from lodmine.features.weighting import Weighting
-from lodmine.graph.graph import Graph
 from lodmine.graph.names import iris_in
+from lodmine.sources.source import Source, graph_around
 from lodmine.table.cells import cell_text
 
 
@@ -22,10 +23,12 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
     """Turns a column of IRIs into a sparse matrix of weighted graph features.
 
     A cell holds one IRI, several parted by spaces, or nothing, which gives a row of zeros.
-    `features` is the name of a set, or a `Choice` of a set and its options.
+    `graph` is a graph or an endpoint. `features` is the name of a set, or a `Choice` of a set and its options.
     """
 
-    def __init__(self, graph: Graph, features: str | Choice = "rel_out", strategy: str | None = None) -> None:
+    def __init__(
+        self, graph: Source, features: str | Choice = "rel_out", strategy: str | None = None
+    ) -> None:
         self.graph = graph
         self.features = features
         self.strategy = strategy
@@ -60,12 +63,13 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
         return blocks
 
     def _count(self, iris: RowIris, *, must_link: bool = False) -> list[Block]:
-        linked = RowEntities.find(self.graph, iris)
+        graph = graph_around(self.graph, (iri for row in iris for iri in row), needs_of(self._choice))
+        linked = RowEntities.find(graph, iris)
         if must_link and not len(linked.entities):
             raise InputError(
                 "The graph knows none of these IRIs. To start from names, use lodmine.link first."
             )
-        return count_rows(self.graph, linked, self._choice)
+        return count_rows(graph, linked, self._choice)
 
     def _iris(self, X: Any) -> RowIris:
         if getattr(X, "ndim", 1) == 2:

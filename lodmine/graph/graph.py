@@ -14,6 +14,7 @@ from lodmine.graph.terms import Terms
 from lodmine.store import Arrays, pack_json, unpack_json
 
 Direction = Literal["out", "in"]
+DIRECTIONS: tuple[Direction, ...] = ("out", "in")
 T = TypeVar("T")
 
 
@@ -28,6 +29,14 @@ class Edges(NamedTuple):
         return Edges(self.owner[keep], self.predicate[keep], self.other[keep])
 
 
+class Unfetched(NamedTuple):
+    """Triples that a server counted but did not send: so many at a node with a predicate. Sorted by node."""
+
+    node: Ints
+    predicate: Ints
+    number: Ints
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """An immutable set of triples, sorted by subject, predicate and object. `GraphBuilder` makes one."""
@@ -40,6 +49,10 @@ class Graph:
     """Those that its files declared."""
     notes: tuple[str, ...] = ()
     """What was odd about its source, in sentences."""
+    unfetched: Mapping[Direction, Unfetched] = field(default_factory=dict)
+    """What the table of degrees has beyond the triples."""
+    names: "Graph | None" = None
+    """Labels that were fetched only to be shown, and so must not count as triples."""
 
     def __len__(self) -> int:
         return len(self.subjects)
@@ -55,7 +68,9 @@ class Graph:
 
     @property
     def nbytes(self) -> int:
-        return int(self.terms.texts.nbytes + 16 * len(self.terms) + 16 * len(self))
+        tables = sum(column.nbytes for table in self.unfetched.values() for column in table)
+        beside = tables + (self.names.nbytes if self.names else 0)
+        return int(self.terms.texts.nbytes + 16 * len(self.terms) + 16 * len(self) + beside)
 
     def edges(self, nodes: Ints, direction: Direction = "out", via: Sequence[str] | None = None) -> Edges:
         """The triples that leave, or reach, each node; all, or those of the predicates `via`."""
@@ -71,7 +86,7 @@ class Graph:
         return owner, positions if direction == "out" else self._by_object[positions]
 
     def starts(self, direction: Direction) -> Ints:
-        """For each term, where its triples begin in the index; differences are the terms' degrees."""
+        """For each term, where its triples begin in the index."""
         ends = self.subjects if direction == "out" else self.objects
         return self.derived(
             ("starts", direction), lambda: np.r_[0, np.cumsum(np.bincount(ends, minlength=len(self.terms)))]
@@ -79,9 +94,21 @@ class Graph:
 
     def degrees(self, nodes: Ints, direction: Direction) -> sparse.coo_array:
         """The table of degrees: a row for each node, a column for each predicate's number. Entries add up."""
-        edges = self.edges(nodes, direction)
-        counts = np.ones(len(edges.owner))
-        return sparse.coo_array((counts, (edges.owner, edges.predicate)), (len(nodes), len(self.terms)))
+        owner, predicate, _ = self.edges(nodes, direction)
+        counts = np.ones(len(owner))
+        if table := self.unfetched.get(direction):
+            more, at = spread(np.searchsorted(table.node, nodes), np.searchsorted(table.node, nodes, "right"))
+            owner, predicate = np.r_[owner, more], np.r_[predicate, table.predicate[at]]
+            counts = np.r_[counts, table.number[at]]
+        return sparse.coo_array((counts, (owner, predicate)), (len(nodes), len(self.terms)))
+
+    @cached_property
+    def total_degrees(self) -> Ints:
+        """For each term, the triples that leave it plus those that reach it, fetched or not."""
+        totals = np.diff(self.starts("out")) + np.diff(self.starts("in"))
+        for table in self.unfetched.values():
+            np.add.at(totals, table.node, table.number)
+        return totals
 
     def having(self, predicates: Sequence[str]) -> Bools:
         """Which triples have one of the predicates."""
@@ -97,6 +124,18 @@ class Graph:
         return replace(
             self, subjects=self.subjects[keep], predicates=self.predicates[keep], objects=self.objects[keep]
         )
+
+    def without_predicates(self, predicates: Sequence[str]) -> "Graph":
+        """The graph less all triples with some predicates, those that were only counted included."""
+        graph = self.without(self.having(predicates))
+        if not self.unfetched and not self.names:
+            return graph
+        unfetched = {}
+        for direction, table in self.unfetched.items():
+            keep = ~np.isin(table.predicate, self.terms.known(predicates))
+            unfetched[direction] = Unfetched(*(column[keep] for column in table))
+        names = self.names.without_predicates(predicates) if self.names else None
+        return replace(graph, unfetched=unfetched, names=names)
 
     def derived(self, name: Hashable, make: Callable[[], T]) -> T:
         """Something that follows from the graph alone, such as an index: made once, and kept with it."""
@@ -124,6 +163,8 @@ class Graph:
             "predicates": self.predicates,
             "objects": self.objects,
             "about": pack_json([self.prefixes, self.notes]),
+            **{f"unfetched_{direction}": np.stack(table) for direction, table in self.unfetched.items()},
+            **{f"names_{name}": array for name, array in (self.names.pack() if self.names else {}).items()},
         }
 
     @classmethod
@@ -131,4 +172,11 @@ class Graph:
         offsets, characters = pa.py_buffer(arrays["offsets"]), pa.py_buffer(arrays["characters"])
         terms = Terms(pa.LargeStringArray.from_buffers(len(arrays["offsets"]) - 1, offsets, characters))
         prefixes, notes = unpack_json(arrays["about"])
-        return cls(terms, arrays["subjects"], arrays["predicates"], arrays["objects"], prefixes, tuple(notes))
+        triples = arrays["subjects"], arrays["predicates"], arrays["objects"]
+        unfetched = {
+            direction: Unfetched(*arrays[name])
+            for direction in DIRECTIONS
+            if (name := f"unfetched_{direction}") in arrays
+        }
+        names = {name.removeprefix("names_"): arrays[name] for name in arrays if name.startswith("names_")}
+        return cls(terms, *triples, prefixes, tuple(notes), unfetched, cls.unpack(names) if names else None)

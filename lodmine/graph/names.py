@@ -36,11 +36,16 @@ def compact(iri: str, prefixes: Mapping[str, str]) -> str:
     return name if expand(name, prefixes) == iri else iri
 
 
+def last_name(iri: str) -> str:
+    """The last part of an IRI, as it is written."""
+    return re.split("[/#]", iri)[-1]
+
+
 def local_name(iri: str) -> str:
     """The last part of an IRI, as words."""
     bare = iri.removeprefix(RELATIVE_BASE).rstrip("/#")
     # Titles such as "AC/DC" keep their slash after "/resource/".
-    tail = bare.partition("/resource/")[2] if "dbpedia.org/resource/" in bare else re.split("[/#]", bare)[-1]
+    tail = bare.partition("/resource/")[2] if "dbpedia.org/resource/" in bare else last_name(bare)
     return unquote(tail).removeprefix("Category:").replace("_", " ") or iri
 
 
@@ -51,20 +56,31 @@ def labels(graph: Graph, ids: Ints) -> list[str]:
     literal = graph.terms.is_literal(wanted)
     names[literal] = graph.terms.literals(wanted[literal]).text.to_pylist()
 
-    edges = graph.edges(wanted, via=LABEL)
+    owners, texts = _best_labels(graph, wanted)
+    names[owners] = texts
+    if graph.names:
+        there = graph.names.terms.find(graph.terms.iris(wanted))
+        owners, texts = _best_labels(graph.names, there[there >= 0])
+        names[np.flatnonzero(there >= 0)[owners]] = texts
+    return list(names[codes])
+
+
+def _best_labels(graph: Graph, ids: Ints) -> tuple[Ints, list[str]]:
+    """The positions of the terms that have a label, and those labels."""
+    edges = graph.edges(ids, via=LABEL)
     edges = edges.where(graph.terms.is_literal(edges.other))
     found = graph.terms.literals(edges.other)
     languages = [_LANGUAGES_SHOWN_FIRST.get(tag.split("-")[0], 3) for tag in found.language.to_pylist()]
     preference = np.argmax(edges.predicate[:, None] == graph.terms.find(LABEL), axis=1)
     order = np.lexsort((preference, languages, edges.owner))
     owners, firsts = np.unique(edges.owner[order], return_index=True)
-    names[owners] = found.text.take(order[firsts]).to_pylist()
-    return list(names[codes])
+    return owners, found.text.take(order[firsts]).to_pylist()
 
 
 def predicates_of(graph: Graph) -> Ints:
     """The numbers of all predicates in use."""
-    return graph.derived("predicates", lambda: np.flatnonzero(np.bincount(graph.predicates)))
+    used = [graph.predicates, *(table.predicate for table in graph.unfetched.values())]
+    return graph.derived("predicates", lambda: np.flatnonzero(np.bincount(np.concatenate(used))))
 
 
 def resolve(graph: Graph, name: str, kind: str, choices: Ints) -> str:
@@ -73,7 +89,7 @@ def resolve(graph: Graph, name: str, kind: str, choices: Ints) -> str:
     if graph.terms.find([iri])[0] in choices:
         return iri
     offered = graph.terms.iris(choices)
-    by_last_name = [each for each in offered if re.split("[/#]", each)[-1] == name.strip()]
+    by_last_name = [each for each in offered if last_name(each) == name.strip()]
     if len(by_last_name) == 1:
         return by_last_name[0]
     raise unknown(f"{kind} in the graph called", name, (compact(each, graph.prefixes) for each in offered))
@@ -93,4 +109,4 @@ def iris_in(cell: str, prefixes: Mapping[str, str]) -> list[str]:
 def excluding(graph: Graph, predicates: Iterable[str]) -> Graph:
     """The graph without some predicates. A misspelt one is an error: what it meant would stay in."""
     iris = [resolve_predicate(graph, name) for name in predicates]
-    return graph.without(graph.having(iris)) if iris else graph
+    return graph.without_predicates(iris) if iris else graph

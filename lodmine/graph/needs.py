@@ -1,6 +1,7 @@
 """Which part of a graph some work reads, said without reading it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from lodmine.graph.graph import Direction
 
@@ -43,6 +44,21 @@ class Needs:
         return Needs(
             self.routes | other.routes, self.degrees | other.degrees, self.predicates | other.predicates
         )
+
+    def resolved(self, resolve: Callable[[str], str]) -> "Needs":
+        """The needs with a full IRI for each predicate that a person named, in the routes too."""
+        iris = {name: resolve(name) for name in self.predicates}
+
+        def in_full(hop: Hop) -> Hop:
+            return replace(hop, via=hop.via and tuple(iris.get(name, name) for name in hop.via))
+
+        routes = frozenset(tuple(map(in_full, route)) for route in self.routes)
+        return replace(self, routes=routes, predicates=frozenset(iris.values()))
+
+    def as_triples(self) -> "Needs":
+        """The needs with the triples themselves in place of their counts."""
+        counted = {(Hop((direction,), named=False),) for direction in self.degrees}
+        return replace(self, routes=self.routes | counted, degrees=frozenset())
 
     @property
     def key(self) -> list[list[str]]:

@@ -16,11 +16,8 @@ from lodmine.sources.sparql.answers import Answer, Row
 from lodmine.sources.sparql.batches import FIRST_SIZE, FetchFailed, in_batches
 from lodmine.sources.sparql.client import Client
 from lodmine.sources.sparql.shelf import Shelf
-from lodmine.sources.sparql.syntax import Select, iri, is_valid_iri, literal
+from lodmine.sources.sparql.syntax import KEYS, Select, iri, is_valid_iri, literal
 from lodmine.store import Store, default_store, digest
-
-KEYS = "VALUES ?key {}"
-"""Where a batch goes in the query of `select_each`."""
 
 
 class Endpoint:
@@ -151,9 +148,11 @@ class Endpoint:
             raise FetchFailed(error.failed, error.reason, found) from error
         return {key: found[key] for key in wanted}
 
-    def ask_about(self, query: str, keys: Sequence[str], progress: Progress) -> Answer:
-        """The uncached answer for one batch of keys. Only a single key's answer is fetched in pages."""
-        ask = self._client.ask_all if len(keys) == 1 else self._client.ask
+    def ask_about(
+        self, query: str, keys: Sequence[str], progress: Progress, *, paged: bool = False
+    ) -> Answer:
+        """The uncached answer for one batch of keys. It comes in pages for a single key, or if `paged`."""
+        ask = self._client.ask_all if paged or len(keys) == 1 else self._client.ask
         return ask(query.replace(KEYS, values_clause(keys)), progress)
 
     def _rows_by_key(self, query: str, keys: Sequence[str], progress: Progress) -> dict[str, list[Row]]:

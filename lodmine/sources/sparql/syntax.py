@@ -9,6 +9,9 @@ import pyoxigraph as ox
 
 from lodmine.errors import InputError
 
+KEYS = "VALUES ?key {}"
+"""Where a batch goes in the query of `Endpoint.select_each`."""
+
 _NOT_CODE = re.compile(
     r'"""(?:\\.|[^\\])*?"""'
     r"|'''(?:\\.|[^\\])*?'''"

@@ -1,0 +1,45 @@
+"""What a graph holds, at a glance: its size and its commonest classes and predicates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lodmine.arrays import Ints
+from lodmine.graph.graph import Graph
+from lodmine.graph.names import labels
+from lodmine.graph.vocabulary import TYPE
+
+MOST_LISTED = 500
+
+
+@dataclass(frozen=True)
+class Use:
+    """A class with the number of statements that give it as a type, or a predicate with that of its triples."""
+
+    iri: str
+    label: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    triples: int | None
+    """None if unknown."""
+    classes: tuple[Use, ...]
+    predicates: tuple[Use, ...]
+    """Both commonest first."""
+    partial: bool = False
+    """The lists come from a sample, so they may lack entries, and their counts are too low."""
+
+
+def summarise_graph(graph: Graph, most: int = MOST_LISTED) -> Summary:
+    classes = graph.objects[graph.having(TYPE)]
+    classes = classes[graph.terms.is_iri(classes)]
+    return Summary(len(graph), _commonest(graph, classes, most), _commonest(graph, graph.predicates, most))
+
+
+def _commonest(graph: Graph, ids: Ints, most: int) -> tuple[Use, ...]:
+    counts = np.bincount(ids)
+    used = np.flatnonzero(counts)
+    top = used[np.argsort(-counts[used], kind="stable")[:most]]
+    return tuple(map(Use, graph.terms.iris(top), labels(graph, top), counts[top].tolist()))

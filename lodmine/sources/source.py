@@ -1,0 +1,35 @@
+"""A source is a graph in memory or an endpoint; these functions take either."""
+
+from collections.abc import Iterable
+
+from lodmine.graph.graph import Graph
+from lodmine.graph.names import excluding
+from lodmine.graph.needs import Needs
+from lodmine.graph.summary import Summary, summarise_graph
+from lodmine.progress import Progress, silent
+from lodmine.sources.sparql.around import fetch_around
+from lodmine.sources.sparql.endpoint import Endpoint
+from lodmine.sources.sparql.survey import summarise_endpoint
+from lodmine.store import digest
+
+Source = Graph | Endpoint
+
+
+def graph_around(source: Source, iris: Iterable[str], needs: Needs, progress: Progress = silent) -> Graph:
+    """A graph with all that `needs` asks for around some entities. Those that the source lacks are absent."""
+    if isinstance(source, Graph):
+        return source
+    entities = sorted(set(iris))
+    key = digest("around", source.key, entities, needs.key)
+    return source.store.remember(key, lambda: fetch_around(source, entities, needs, progress))
+
+
+def without_predicates(source: Source, predicates: Iterable[str]) -> Source:
+    """The source less some predicates. A misspelt one is an error, which an endpoint gives when it is used."""
+    return excluding(source, predicates) if isinstance(source, Graph) else source.excluding(predicates)
+
+
+def summarise(source: Source, progress: Progress = silent) -> Summary:
+    if isinstance(source, Graph):
+        return source.derived("summary", lambda: summarise_graph(source))
+    return source.store.remember(digest("summary", source.key), lambda: summarise_endpoint(source, progress))

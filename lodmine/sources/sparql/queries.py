@@ -1,0 +1,89 @@
+"""The text of the queries that fetch a graph: plain SPARQL 1.1, with full IRIs."""
+
+from collections.abc import Sequence
+
+from lodmine.graph.graph import DIRECTIONS, Direction
+from lodmine.graph.vocabulary import LABEL, TYPE
+from lodmine.sources.presets import Preset
+from lodmine.sources.sparql.syntax import KEYS, iri
+
+
+def triple(near: str, predicate: str, far: str, direction: Direction) -> str:
+    return f"{near} {predicate} {far} ." if direction == "out" else f"{far} {predicate} {near} ."
+
+
+def among(variable: str, iris: Sequence[str]) -> str:
+    return f"FILTER({variable} IN ({', '.join(map(iri, iris))}))"
+
+
+def no_housekeeping(preset: Preset | None) -> str:
+    """The filters that keep a preset's unwanted predicates from ?p."""
+    if not preset:
+        return ""
+    listed = " && ".join(f"?p != {iri(predicate)}" for predicate in preset.housekeeping)
+    return " ".join(f"FILTER({condition})" for condition in (listed, preset.condition) if condition)
+
+
+def edges(direction: Direction, via: Sequence[str] | None, preset: Preset | None) -> str:
+    """A predicate that is asked for by name is fetched even if it is housekeeping, as linkers need redirects."""
+    only = no_housekeeping(preset) if via is None else among("?p", via)
+    return f"SELECT DISTINCT ?key ?p ?far WHERE {{ {KEYS} {triple('?key', '?p', '?far', direction)} {only} }}"
+
+
+def degrees(direction: Direction, preset: Preset | None) -> str:
+    """DISTINCT, because a server may give a triple once for each named graph that has it."""
+    pattern = f"{KEYS} {triple('?key', '?p', '?far', direction)} {no_housekeeping(preset)}"
+    return f"SELECT ?key ?p (COUNT(DISTINCT ?far) AS ?n) WHERE {{ {pattern} }} GROUP BY ?key ?p"
+
+
+def occurring(pattern: str) -> str:
+    """The keys for which a pattern has a match."""
+    return f"SELECT ?key WHERE {{ {KEYS} FILTER EXISTS {{ {pattern} }} }}"
+
+
+def labels(*, any_language: bool) -> str:
+    preferred = 'FILTER(LANGMATCHES(LANG(?label), "en") || LANG(?label) = "mul" || LANG(?label) = "")'
+    pattern = f"{KEYS} ?key ?p ?label . {among('?p', LABEL)} FILTER(isLiteral(?label))"
+    return f"SELECT DISTINCT ?key ?p ?label WHERE {{ {pattern} {'' if any_language else preferred} }}"
+
+
+def some_edges(
+    node: str, direction: Direction, most: int, without: Sequence[str], preset: Preset | None
+) -> str:
+    """A few of a node's triples, with no blank node in them."""
+    only = "".join(f"FILTER(?p != {iri(predicate)}) " for predicate in without) + no_housekeeping(preset)
+    pattern = f"{triple(node, '?p', '?far', direction)} FILTER(!isBlank(?far)) {only}"
+    return f"SELECT DISTINCT ?p ?far WHERE {{ {pattern} }} LIMIT {most}"
+
+
+def example(predicate: str) -> str:
+    return f"SELECT ?s ?o WHERE {{ ?s {iri(predicate)} ?o }} LIMIT 1"
+
+
+def blank_triples(anchors: Sequence[Direction], depth: int) -> str:
+    """All triples of the blank nodes that are next to a key, or up to `depth` blank nodes further on."""
+
+    def either_way(near: str, predicate: str, far: str, directions: Sequence[Direction]) -> str:
+        return " UNION ".join(f"{{ {triple(near, predicate, far, each)} }}" for each in directions)
+
+    def level(number: int, name: str) -> str:
+        before = level(number - 1, f"?b{number}") if number else KEYS
+        near, ways = (f"?b{number}", DIRECTIONS) if number else ("?key", anchors)
+        step = either_way(near, f"?p{number}", name, ways)
+        return f"{{ SELECT DISTINCT {name} WHERE {{ {before} {step} FILTER(isBlank({name})) }} }}"
+
+    ends = "{ ?b ?p ?object } UNION { ?subject ?p ?b }"
+    levels = " UNION ".join(f"{{ {level(number, '?b')} {ends} }}" for number in range(depth + 1))
+    return f"SELECT DISTINCT ?b ?p ?subject ?object WHERE {{ {levels} }}"
+
+
+def triple_count() -> str:
+    return "SELECT (COUNT(*) AS ?n) WHERE { ?s ?p ?o }"
+
+
+def commonest(kind: str, sample: int) -> str:
+    """How often each "class" or "predicate" is used, among the first so many uses."""
+    typed = " UNION ".join(f"{{ ?s {iri(predicate)} ?term }}" for predicate in TYPE)
+    pattern = f"{typed} FILTER(isIRI(?term))" if kind == "class" else "?s ?term ?o"
+    sampled = f"SELECT ?term WHERE {{ {pattern} }} LIMIT {sample}"
+    return f"SELECT ?term (COUNT(*) AS ?n) WHERE {{ {{ {sampled} }} }} GROUP BY ?term"
