@@ -40,7 +40,7 @@ class Match(NamedTuple):
     def sentence(self, subject: str, value: str, answers: Answers) -> str:
         count = f"all {self.rows:,}" if self.hits == self.rows else f"{self.hits:,} of the {self.rows:,}"
         return (
-            f'{subject} {self.verb} "{answers.column}" in {count} rows that have it: for example, '
+            f'{subject} {self.verb} "{answers.column}" in {count} rows compared: for example, '
             f"{answers.name_of_row(self.row)} has {value} and the target {answers.shown(self.row)}."
         )
 

@@ -12,7 +12,7 @@ from lodmine.arrays import Floats, Ints
 from lodmine.evaluation.target import Target
 from lodmine.graph.names import local_name
 
-TRUTHS = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
+_TRUTHS = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 MOST_ROWS = 10_000
 """Of the rows that have a predicate, no more are read: further ones would change no verdict."""
 
@@ -39,7 +39,7 @@ class Answers:
         values = target.values[rows]
         if not target.classes:
             return cls(target.column, values.astype(float), {}, True, name_of_row)
-        folded = pd.Series([TRUTHS.get(name.casefold(), name) for name in target.classes], dtype=object)
+        folded = pd.Series([_TRUTHS.get(name.casefold(), name) for name in target.classes], dtype=object)
         numbers = pd.to_numeric(folded, errors="coerce").to_numpy(float)
         numeric = bool(np.isfinite(numbers).all()) and len(set(numbers)) == len(numbers)
         levels = numbers if numeric else np.arange(len(numbers), dtype=float)

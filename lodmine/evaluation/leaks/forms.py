@@ -8,7 +8,7 @@ import numpy as np
 
 from lodmine.arrays import Bools, Floats, Ints
 from lodmine.evaluation.leaks.agreement import FEWEST_ROWS, Match, Tally, log_factorial, table_holds
-from lodmine.evaluation.leaks.answers import Answers, Stated
+from lodmine.evaluation.leaks.answers import MOST_ROWS, Answers, Stated
 from lodmine.evaluation.leaks.naming import words_of
 from lodmine.evaluation.leaks.order import in_bins, in_step, ranks
 from lodmine.table.cells import MISSING_MARKS
@@ -25,18 +25,14 @@ _IDENTIFIER = re.compile(r"\b(id|identifier|key|serial)\b")
 def other_form(name: str, stated: Stated, numbers: Floats, answers: Answers, trials: float) -> Match | None:
     """How the values restate the target, if they do. `numbers`, beside them, is NaN for text."""
     counted = np.isfinite(numbers)
-    readings = [stated] if not counted.any() else []
     if counted.sum() >= FEWEST_ROWS:
         match = _among_numbers(name, stated.where(counted), numbers[counted], answers, trials)
         if match:
             return match
-    if counted.any() and not counted.all():
-        readings = [stated, stated.where(~counted)]
-    for reading in readings:
-        for one_each in _one_for_each_row(reading, reading.keys):
-            match = _among_texts(reading.where(one_each), answers, trials)
-            if match:
-                return match
+    for one_each in () if counted.all() else _one_for_each_row(stated, stated.keys):
+        match = _among_texts(stated.where(one_each), answers, trials)
+        if match:
+            return match
     return None
 
 
@@ -75,7 +71,7 @@ def _flag(stated: Stated, answers: Answers, trials: float) -> Match | None:
     if len(answers.classes) != 2:
         return None
     # Rows after the last one with the flag may have been cut off, rather than lack it.
-    rows = np.arange(stated.rows[-1] + 1 if len(stated.rows) > len(answers) / 100 > 100 else len(answers))
+    rows = np.arange(stated.rows[-1] + 1 if len(stated.rows) >= MOST_ROWS else len(answers))
     flagged = np.isin(rows, stated.rows)
     hit = _recoded(flagged.astype(int), answers.codes[rows], trials)
     return None if hit is None else Match.of("marks one class of", stated, hit[stated.rows])

@@ -7,6 +7,7 @@ import numpy as np
 from lodmine.arrays import Ints, distinct
 from lodmine.evaluation.leaks.agreement import FEWEST_ROWS
 from lodmine.evaluation.leaks.answers import Answers, Stated, shuffled
+from lodmine.evaluation.leaks.fetching import graph_to_search
 from lodmine.evaluation.leaks.leak import Leak, without_leaks
 from lodmine.evaluation.leaks.links import shown
 from lodmine.evaluation.leaks.routes import Route, direct_routes, routes_behind
@@ -17,20 +18,22 @@ from lodmine.graph.graph import Graph
 from lodmine.graph.names import local_name
 from lodmine.graph.vocabulary import CATEGORY, TYPE
 from lodmine.progress import Progress, silent
+from lodmine.sources.source import Source
 
 _MOST_OF_IT = 0.8
 
 
 def find_leaks(
-    source: Graph, iris: RowIris, target: Target, rows: Ints, progress: Progress = silent
+    source: Source, iris: RowIris, target: Target, rows: Ints, progress: Progress = silent
 ) -> list[Leak]:
     """The statements that restate the target, by predicate. No target is read but those of `rows`."""
-    graph = source
+    graph = graph_to_search(source, iris, progress)
     rows = _one_for_each_entity(iris, rows)
     linked = RowEntities.find(graph, [iris[row] for row in rows.tolist()])
-    entities = Stated(linked.rows, linked.entities[linked.members])
-    if len(entities.firsts) < FEWEST_ROWS:
+    found, positions = np.unique(linked.rows, return_inverse=True)
+    if len(found) < FEWEST_ROWS:
         return []
+    rows, entities = rows[found], Stated(positions, linked.entities[linked.members])
     answers = Answers.of(target, rows, lambda row: shown(graph, entities.keys[entities.rows == row][0]))
 
     routes = direct_routes(graph, entities)
@@ -78,7 +81,7 @@ def _leak(
     graph: Graph, predicate: int, suspects: Sequence[Suspect], routes: Sequence[Route], answers: Answers
 ) -> Leak:
     (iri,) = graph.terms.iris(np.array([predicate]))
-    # An outgoing route with many hits makes the clearest evidence.
+    # A short route with many hits makes the clearest evidence.
     best = max(suspects, key=lambda each: (-len(each.route.predicates), each.match.hits))
     steps = [f'"{local_name(each)}"' for each in graph.terms.iris(np.array(best.route.predicates))]
     example = shown(graph, best.match.key)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lodmine.graph.graph import Graph
-from lodmine.graph.names import excluding, predicates_of
 
 
 @dataclass(frozen=True)
@@ -22,9 +21,9 @@ class Leak:
 
 def without_leaks(graph: Graph, leaks: Iterable[Leak]) -> Graph:
     """The graph less the leaks' triples, whatever their subject. Leaks that it lacks change nothing."""
-    present = set(graph.terms.iris(predicates_of(graph)))
-    leaks = [leak for leak in leaks if leak.predicate in present]
-    graph = excluding(graph, [leak.predicate for leak in leaks if not leak.objects])
+    leaks = list(leaks)
+    whole = [leak.predicate for leak in leaks if not leak.objects]
+    graph = graph.without_predicates(whole) if whole else graph
     dropped = np.zeros(len(graph), bool)
     for leak in leaks:
         if leak.objects:

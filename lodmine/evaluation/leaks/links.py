@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lodmine.arrays import Ints, distinct
-from lodmine.evaluation.leaks.agreement import DIRTY, Match, table_holds
+from lodmine.evaluation.leaks.agreement import Match, table_holds
 from lodmine.evaluation.leaks.answers import Answers, Stated
 from lodmine.evaluation.leaks.forms import as_bins
 from lodmine.evaluation.leaks.naming import LONGEST_NAME, Claim, NameReader
@@ -51,15 +51,26 @@ class TermReader:
             yield from self._names.claims(int(nodes[at]), local_name(iris[at].as_py()), parts[at][0].as_py())
 
     def _labels(self, nodes: Ints) -> tuple[Ints, pa.Array]:
-        edges = self._graph.edges(nodes, via=LABEL)
-        edges = edges.where(self._graph.terms.is_literal(edges.other))
-        return edges.owner, self._graph.terms.literals(edges.other).text
+        """Every label of the nodes, in any language, with the position of its node."""
+        owners, texts = _labels_in(self._graph, nodes)
+        if apart := self._graph.names:
+            there = apart.terms.find(self._graph.terms.iris(nodes))
+            more_owners, more_texts = _labels_in(apart, there[there >= 0])
+            owners = np.r_[owners, np.flatnonzero(there >= 0)[more_owners]]
+            texts = pa.concat_arrays([texts, more_texts])
+        return owners, texts
 
     def _read(self, keys: Ints, names: pa.Array, scope: str = "") -> Iterator[Claim]:
         short = np.flatnonzero(pc.utf8_length(names).to_numpy() <= LONGEST_NAME)
         chosen = short[self._names.worth_reading(names.take(short))]
         for key, name in zip(keys[chosen].tolist(), names.take(chosen).to_pylist(), strict=True):
             yield from self._names.claims(key, name, scope)
+
+
+def _labels_in(graph: Graph, nodes: Ints) -> tuple[Ints, pa.Array]:
+    edges = graph.edges(nodes, via=LABEL)
+    edges = edges.where(graph.terms.is_literal(edges.other))
+    return edges.owner, graph.terms.literals(edges.other).text
 
 
 def shown(graph: Graph, term: int) -> str:
@@ -98,10 +109,9 @@ def classes_renamed(
         said = np.full(len(rows), size)  # stands for no class, or for several
         said[position[paired]] = class_of[node[paired]]
         said[np.bincount(position[paired], minlength=len(rows)) > 1] = size
-        # A class without a node is told by having none.
-        hit = (said == own) | ((said == size) & ~np.isin(own, classes) & (len(distinct(own)) == len(classes)))
+        hit = said == own
         log_ways = len(classes) * float(np.log(len(nodes)))
-        if not table_holds(said, own, hit, log_ways=log_ways, trials=trials, dirty=DIRTY):
+        if not table_holds(said, own, hit, log_ways=log_ways, trials=trials):
             return
         right = paired & hit[position]
         values = answers.values[stated.rows[right]].tolist()
@@ -120,9 +130,7 @@ def bands(stated: Stated, answers: Answers, trials: float) -> tuple[Match, Ints]
     if match is None:
         return None
     values = answers.values[stated.rows]
-    groups = sorted((values[stated.keys == node] for node in nodes), key=lambda each: float(np.median(each)))
-    for lower, upper in pairwise(groups):
-        low, high = np.median(lower), np.median(upper)
+    for low, high in pairwise(sorted(float(np.median(values[stated.keys == node])) for node in nodes)):
         gaps = np.diff(np.unique(np.r_[low, high, values[(low < values) & (values < high)]]))
         if len(gaps) < 4 or gaps.max() > min(_WIDEST_GAP * gaps.mean(), (high - low) / 3):
             return None

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from lodmine.arrays import Bools, Floats, Ints, distinct, spread
 from lodmine.evaluation.leaks.agreement import Match, Tally
-from lodmine.evaluation.leaks.answers import TRUTHS, Answers, Stated, class_name
+from lodmine.evaluation.leaks.answers import Answers, Stated, class_name
 
 LONGEST_NAME = 100
 """Longer texts are prose, which mentions much and states nothing."""
@@ -50,10 +50,9 @@ class NameReader:
 
     def __init__(self, answers: Answers, aliases: Iterable[tuple[str, float]] = ()) -> None:
         self._numbers = answers.numeric and not answers.yes_or_no
-        self._whole: dict[tuple[str, ...], float] = {}
         self._phrases: dict[tuple[str, ...], float] = {}
         if answers.yes_or_no:
-            self._whole = {(word,): value for word, value in TRUTHS.items()}
+            # Only the column's name says what such a target is about.
             asked = tuple(word for word in words_of(answers.column) if word not in _QUESTION_WORDS)
             if asked:
                 self._phrases = {asked: 1.0, ("non", *asked): 0.0, ("not", *asked): 0.0}
@@ -63,7 +62,6 @@ class NameReader:
         self._lengths = sorted({len(phrase) for phrase in self._phrases}, reverse=True)
         stems = {max(phrase, key=len) for phrase in self._phrases}
         hints = [re.escape(stem.removesuffix("y") or stem) for stem in stems]
-        hints += [f"(^|[/#]){word}$" for (word,) in self._whole]
         self._hint = r"\d" if self._numbers else "|".join(hints)
 
     def worth_reading(self, names: pa.Array) -> Ints:
@@ -81,11 +79,8 @@ class NameReader:
 
     def _classes_in(self, name: str) -> Iterator[tuple[str, float, float]]:
         words = words_of(name)
-        if words in self._whole:
-            yield "#", self._whole[words], self._whole[words]
         for length in self._lengths:  # the longest only: "very high" does not name "high"
-            starts = [at for at in range(len(words)) if words[at : at + length] in self._phrases]
-            starts = [at for at in starts if at + length <= len(words)]
+            starts = [at for at in range(len(words) - length + 1) if words[at : at + length] in self._phrases]
             for at in starts:
                 value = self._phrases[words[at : at + length]]
                 yield " ".join((*words[:at], "#", *words[at + length :])), value, value

@@ -8,7 +8,7 @@ import numpy as np
 from lodmine.arrays import Ints, distinct
 from lodmine.evaluation.leaks.agreement import FEWEST_ROWS
 from lodmine.evaluation.leaks.answers import MOST_ROWS, Stated
-from lodmine.graph.graph import Direction, Edges, Graph
+from lodmine.graph.graph import DIRECTIONS, Direction, Edges, Graph
 from lodmine.graph.vocabulary import BROADER, SUBCLASS
 
 _MOST_STATEMENTS = 200_000
@@ -38,12 +38,15 @@ def one_for_each_row(stated: Stated) -> bool:
     return len(stated.rows) <= _NEARLY_ONE * len(stated.firsts)
 
 
+def one_row_for_each(stated: Stated) -> bool:
+    return len(stated.keys) <= _NEARLY_ONE * len(distinct(stated.keys))
+
+
 def direct_routes(graph: Graph, entities: Stated) -> list[Route]:
     """A route for each predicate that leaves or reaches the rows' entities."""
-    directions: tuple[Direction, ...] = ("out", "in")
     return [
         Route((predicate,), direction, stated, stated)
-        for direction in directions
+        for direction in DIRECTIONS
         for predicate, stated in _by_predicate(graph, entities, graph.edges(entities.keys, direction))
     ]
 
@@ -59,7 +62,7 @@ def routes_behind(graph: Graph, first: Route) -> Iterator[Route]:
     if len(between.firsts) < FEWEST_ROWS:
         return
     _, earliest = np.unique(between.keys, return_index=True)
-    own, single = len(between.keys) <= _NEARLY_ONE * len(earliest), one_for_each_row(between)
+    own, single = one_row_for_each(between), one_for_each_row(between)
     if not own and first.direction == "in":
         return
     edges = graph.edges(between.keys, via=None if own or single else SUBCLASS + BROADER)
