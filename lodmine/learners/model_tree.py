@@ -39,7 +39,10 @@ def fit_and_prune(tree: Tree, members: Ints, spans: Ints, rows: Rows, target: Fl
     slots, queue = np.full(rows.shape[1], -1), np.zeros(size, np.int64)
     scatter, scratch = np.zeros((most + 1, most + 1)), np.zeros((4, most + 1))
     held = np.zeros(most + 1, np.int64)
+    # A model may use the features of tests that are pruned away beneath it: that is how it replaces them.
+    grown = tree._replace(feature=tree.feature.copy())
     _fit_and_prune(
+        grown,
         tree,
         members,
         np.ascontiguousarray(spans),
@@ -59,6 +62,7 @@ def fit_and_prune(tree: Tree, members: Ints, spans: Ints, rows: Rows, target: Fl
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _fit_and_prune(
+    grown: Tree,
     tree: Tree,
     members: Ints,
     spans: Ints,
@@ -76,7 +80,7 @@ def _fit_and_prune(
     means, spreads, is_kept = scratch[0], scratch[1], scratch[2]
     for node in range(len(squares) - 1, -1, -1):
         own, features = members[spans[node, 0] : spans[node, 1]], models.features[node]
-        offered = _offer_tested_features(tree, node, features, slots, queue)
+        offered = _offer_tested_features(grown, node, features, slots, queue)
         _fill_scatter(rows, own, target, slots, offered, scatter, means, scratch[3], held)
         _select_terms(scatter, offered, len(own), means, spreads, is_kept)
         size, intercept = 0, means[offered]
