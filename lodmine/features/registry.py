@@ -102,7 +102,7 @@ _WALK_OPTIONS = (
         "max_degree",
         int,
         None,
-        "Do not walk through hubs: resources with more triples to follow than this.",
+        "Do not walk through hubs: resources in more triples than this.",
         minimum=1,
         advanced=True,
     ),

@@ -38,7 +38,7 @@ def _knowing_type(graph: Graph) -> Graph:
     at = graph.terms.position(text)
     terms = Terms(pa.concat_arrays([texts[:at], pa.array([text], texts.type), texts[at:]]))
     subjects, predicates, objects = (ids + (ids >= at) for ids in _triples(graph))
-    return replace(graph, terms=terms, subjects=subjects, predicates=predicates, objects=objects)
+    return Graph(terms, subjects, predicates, objects, graph.prefixes, names=graph.names)
 
 
 def _entailed(graph: Graph) -> Graph:

@@ -10,7 +10,7 @@ from lodmine.features.kernels.walk import Walk
 from lodmine.graph.names import labels
 
 MOST_WALKS = 60_000_000
-"""Paths, or words, over all rows. One takes up to 60 bytes while they are counted."""
+"""Paths, or words, over all rows. One takes about 70 bytes while they are counted."""
 MOST_LABELS = 200_000_000
 """Vertices and edges over all rows and rounds. Equal labels merge, so one takes at most 24 bytes."""
 
@@ -25,11 +25,10 @@ def too_deep(
         ways.append('turn "incoming" off')
     if not steps:
         return _refusal(walk, total, steps, [*ways, "use fewer rows"])
-    degrees = walk.degrees(resources, steps)
-    hub = np.argmax(visits * degrees)
-    if degrees[hub] > 1:
-        name = labels(walk.graph, resources[[hub]])[0]
-        ways.append(f'set "max_degree" below {degrees[hub]}, so as not to walk through hubs such as "{name}"')
+    hub = resources[[np.argmax(visits * walk.degrees(resources, steps))]]
+    degree, name = walk.stated_degrees[hub[0]], labels(walk.graph, hub)[0]
+    if degree > 1:
+        ways.append(f'set "max_degree" below {degree}, so as not to walk through hubs such as "{name}"')
     return _refusal(walk, total, steps, ways)
 
 

@@ -31,7 +31,7 @@ class Memo:
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
         """The result under `key`: an array, a sparse matrix, or a tuple of such. Nobody may change it."""
         with self._lock:
-            slot = self._slots[key] = self._slots.pop(key, None) or _Slot()
+            slot = self._slots[key] = self._slots.pop(key, _Slot())  # now the newest
         with slot.lock:
             if slot.value is None:
                 slot.value = make()

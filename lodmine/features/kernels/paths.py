@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -94,11 +94,13 @@ def paths(
 
 def _affordable_levels(walk: Walk, depth: int) -> tuple[list[Level], list[Floats]]:
     """The levels, and how many walks take each of their edges: counted before any is made."""
-    levels, edge_visits = [], []
-    resources, visits, total = walk.entities, np.ones(len(walk.entities)), 0.0
+    levels: list[Level] = []
+    edge_visits: list[Floats] = []
+    visits: Any = np.ones(len(walk.entities))
+    resources, total = walk.entities, 0.0
     upcoming = walk.levels()
     for steps in range(depth):
-        total += visits @ walk.degrees(resources, steps)
+        total += float(visits @ walk.degrees(resources, steps))
         if total > limits.MOST_WALKS:
             raise limits.too_deep(walk, total, resources, visits, steps)
         level = next(upcoming)
@@ -117,7 +119,7 @@ def _affordable_bags(
         literal = level.target < 0
         cut = partial(bags_of_words, walk.graph, level.other[literal], language)
         bags.append(walk.remember(("level's words", steps, language), cut))
-        total += visits[literal] @ bags[-1].sizes
+        total += float(visits[literal] @ bags[-1].sizes)
         limits.check_words(walk, total, steps + 1, language)
     return bags
 

@@ -28,8 +28,8 @@ class Sketch(NamedTuple):
 class Heard(NamedTuple):
     """In one round, the elements with distinct labels that each element hears."""
 
-    starts: list[int]
-    speakers: list[int]
+    starts: memoryview
+    speakers: memoryview
 
 
 class Patterns:
@@ -44,7 +44,8 @@ class Patterns:
         before, ranks = _routes(layers)
         self._nearest_first = np.flatnonzero(counted)[np.argsort(ranks[counted], kind="stable")]
         self._heard = [_heard(layers, direction, each, ranks) for each in labels[:-1]]
-        self._before, self._seen = before.tolist(), layers.seen.tolist()
+        # A memoryview gives plain ints as fast as a list does, without a copy.
+        self._before, self._seen = before.data, layers.seen.data
         self._edges = range(layers.level_starts[-1], layers.level_starts[-1] + len(layers.source))
 
     def describe(self, turns: Ints, keys: Hashes, words: Sequence[str] | None = None) -> list[Feature]:
@@ -77,7 +78,7 @@ class Patterns:
         branches = [self._hops(chain if self._up else chain[::-1]) for chain in chains]
         return Sketch(branches, max(len(speakers) - MOST_BRANCHES, 0))
 
-    def _speakers(self, element: int, turn: int) -> list[int]:
+    def _speakers(self, element: int, turn: int) -> Sequence[int]:
         if not turn:
             return []
         starts, speakers = self._heard[turn - 1]
@@ -149,4 +150,4 @@ def _heard(layers: Layers, direction: str, labels: Hashes, ranks: Ints) -> Heard
     new = np.ones(len(order), bool)
     new[1:] = (listeners[1:] != listeners[:-1]) | (labels[speakers[1:]] != labels[speakers[:-1]])
     starts = np.searchsorted(listeners[new], np.arange(len(labels) + 1))
-    return Heard(starts.tolist(), speakers[new].tolist())
+    return Heard(starts.data, speakers[new].data)

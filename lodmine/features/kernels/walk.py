@@ -1,7 +1,7 @@
 """The graph as the kernels walk it: level by level, from all entities at once."""
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import NamedTuple, TypeVar
 
@@ -54,7 +54,7 @@ class Walk:
     ) -> None:
         self.graph, self.entities = with_rdfs(graph, entities) if inference else (graph, entities)
         self.directions: tuple[Direction, ...] = ("out", "in") if incoming else ("out",)
-        self.max_degree = max_degree
+        self._stated, self._max_degree = graph, max_degree
         self._memo = self.graph.derived("kernels", Memo)
         self._key = (self.entities.astype(np.int64).tobytes(), incoming, max_degree)
 
@@ -73,8 +73,18 @@ class Walk:
         """How many edges are walked from each resource, when it is so many steps from an entity."""
         indexes = [self.graph.starts(direction) for direction in self.directions]
         degrees = np.sum([starts[resources + 1] - starts[resources] for starts in indexes], axis=0)
-        if steps and self.max_degree:
-            degrees[degrees > self.max_degree] = 0
+        if steps and self._max_degree:
+            degrees[self.stated_degrees[resources] > self._max_degree] = 0
+        return degrees
+
+    @cached_property
+    def stated_degrees(self) -> Ints:
+        """What makes a hub: the triples that each term is in, not counting inferred ones."""
+        stated = self._stated.total_degrees
+        if self.graph is self._stated:
+            return stated
+        degrees = np.zeros(len(self.graph.terms), stated.dtype)
+        degrees[with_rdfs(self._stated, np.arange(len(stated)))[1]] = stated
         return degrees
 
     def _level(self, resources: Ints, steps: int) -> Level:
