@@ -1,44 +1,56 @@
-"""Linking a name to the entity that has it as a label."""
+"""Linking a name to the entity that has it, or something near it, as a label."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from lodmine.graph.graph import Graph
-from lodmine.graph.hierarchy import instances_of
-from lodmine.graph.names import labels
-from lodmine.graph.vocabulary import LABEL, iris
-from lodmine.linking.links import Candidate, Match, Mention
+from lodmine.linking.cells import Cell, prefixes_of, read_cells, readings_of
+from lodmine.linking.index import NameIndex
+from lodmine.linking.links import Match, Mention
+from lodmine.linking.ranking import Ranking
+from lodmine.linking.remote import around_cells
 from lodmine.progress import Progress
+from lodmine.sources.source import Source
+
+_SETTLED = 0.9  # a cell whose equal name scores this needs no search for near ones
 
 
 def by_label(
-    graph: Graph, mentions: Sequence[Mention], progress: Progress, *, type: str | None
+    source: Source,
+    mentions: Sequence[Mention],
+    progress: Progress,
+    *,
+    type: str | None,
+    language: str,
+    threshold: float,
 ) -> list[Match]:
-    index = graph.derived("label index", lambda: _index(graph))
-    keys = _folded(pa.array([mention.text for mention in mentions], pa.large_string()))
-    hits = pd.DataFrame({"key": keys, "mention": np.arange(len(keys))}).merge(index[index["key"] != ""])
-    if type:
-        hits = hits[hits["entity"].isin(instances_of(graph, type))]
-    matches = [Match("not found")] * len(mentions)
-    for mention, group in hits.groupby("mention")["entity"]:
-        ids = group.to_numpy()
-        named = zip(graph.terms.iris(ids), labels(graph, ids), strict=True)
-        found = tuple(Candidate(iri, label, 1 / len(ids)) for iri, label in named)
-        matches[mention] = Match("linked", found, found) if len(ids) == 1 else Match("unsure", (), found)
-    return matches
+    cells = read_cells(mentions)
+    around = around_cells(source, cells, progress, type=type, language=language)
+    return around.marked(rank_names(around.graph, cells, progress, type, language).matches(threshold))
 
 
-def _index(graph: Graph) -> pd.DataFrame:
-    stated = graph.having(LABEL + iris("skos:altLabel"))
-    stated &= graph.terms.is_literal(graph.objects) & graph.terms.is_iri(graph.subjects)
-    keys = _folded(graph.terms.literals(graph.objects[stated]).text)
-    return pd.DataFrame({"key": keys, "entity": graph.subjects[stated]}).drop_duplicates()
-
-
-def _folded(texts: pa.Array) -> pd.Series:
-    bare = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(texts, "NFKD")), r"[^\pL\pN]+", "")
-    return bare.to_pandas()
+def rank_names(
+    graph: Graph,
+    cells: Sequence[Cell],
+    progress: Progress,
+    type: str | None,
+    language: str,
+    settled: float = _SETTLED,
+) -> Ranking:
+    """Rank the names that equal each cell; then, for the cells still in doubt, the names near them too."""
+    progress("Indexing labels", 0, 0)
+    index = NameIndex.of(graph)
+    ranking = Ranking(graph, cells, progress, type)
+    owners, words = readings_of(cells, range(len(cells)))
+    queries, names = index.equal(words)
+    ranking.add(index.hits(owners[queries], names, language))
+    if doubtful := np.flatnonzero(ranking.best_chances() < settled).tolist():
+        owners, words = readings_of(cells, doubtful)
+        queries, names = index.near(words, ranking.favoured(), progress)
+        prefix_owners, prefixes = prefixes_of(cells, doubtful)
+        prefix, prefix_names = index.equal(prefixes)
+        ranking.add(
+            index.hits(np.r_[owners[queries], prefix_owners[prefix]], np.r_[names, prefix_names], language)
+        )
+    return ranking

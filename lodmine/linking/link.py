@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from lodmine.graph.graph import Graph
 from lodmine.linking.links import Links, Match, Mention
 from lodmine.linking.registry import LINKERS
 from lodmine.progress import Progress, silent
+from lodmine.sources.source import Source
 from lodmine.table.read import Table
 
 
 def link_column(
     table: Table,
-    graph: Graph,
+    graph: Source,
     column: str,
     method: str,
     options: Mapping[str, Any],
@@ -24,7 +24,8 @@ def link_column(
     linker = LINKERS[method]
     settings = linker.settings(options)
     column = table.column(column)
-    context = [table.text[table.column(name)].tolist() for name in settings.pop("context", None) or ()]
+    others = dict.fromkeys(table.column(name) for name in settings.pop("context", None) or ())
+    context = [table.text[name].tolist() for name in others if name != column]
     progress(f"Linking {column}", 0, 0)
     numbers: dict[tuple[str, ...], int] = {}
     match_of_row = np.array(

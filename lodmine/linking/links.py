@@ -34,6 +34,8 @@ class Match(NamedTuple):
     chosen: tuple[Candidate, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     """The best ones first, chosen or not."""
+    reason: str = ""
+    """Why it failed."""
 
     @property
     def score(self) -> float:
@@ -78,6 +80,11 @@ class Links:
         return np.array([bool(match.chosen) for match in self.matches], bool)[self.match_of_row]
 
     @cached_property
+    def failed(self) -> Bools:
+        """The rows that got no answer. Links with any such row are worth making again, not keeping."""
+        return np.array([match.state == "failed" for match in self.matches], bool)[self.match_of_row]
+
+    @cached_property
     def frame(self) -> pd.DataFrame:
         """For each row: iri, label, score and state. The first three are missing where it is unlinked."""
         each = pd.DataFrame(
@@ -115,7 +122,7 @@ class Links:
     def unpack(cls, arrays: Arrays) -> Self:
         column, packed = unpack_json(arrays["matches"])
         matches = [
-            Match(state, tuple(map(Candidate._make, chosen)), tuple(map(Candidate._make, candidates)))
-            for state, chosen, candidates in packed
+            Match(state, tuple(map(Candidate._make, chosen)), tuple(map(Candidate._make, candidates)), reason)
+            for state, chosen, candidates, reason in packed
         ]
         return cls(column, matches, arrays["match_of_row"])
