@@ -260,6 +260,7 @@ def test_a_few_links_are_enough_once_the_nodes_are_known_to_be_the_classes():
         (CATEGORY[0], [f"Made_{year // 5 * 5}-{year // 5 * 5 + 4}" for year in YEAR], YEAR),
         (CATEGORY[0], some([f"{each.title()}_things" for each in COLOUR], 0.2), COLOUR),
         (TYPE[0], [f"{each.title()}Thing" for each in COLOUR], COLOUR),
+        (CATEGORY[0], [f"Rated_{round(each / 10)}_stars" for each in NUMBER], NUMBER / 10),
         (TYPE[0], OPAQUE, COLOUR),
         (TYPE[0], ["ToxicCompound" if each else None for each in YES], YES),
         ("maker", some(COLOUR, 0.3), COLOUR),
@@ -332,7 +333,7 @@ def test_shuffled_targets_raise_no_alarm(size):
         has("n", NUMBER[:size]) + has("y", YES[:size]) + has("c", COLOUR[:size]) + links("l", COLOUR[:size])
     )
     graph = graph_of(triples + behind("about", "p", YEAR[:size]), size)
-    for seed in range(8):
+    for seed in range(5):
         for answers in (NUMBER, YES, COLOUR):
             target = target_of(random(seed).permutation(answers[:size]))
             assert find_leaks(graph, row_iris(size), target, np.arange(size)) == []

@@ -1,20 +1,19 @@
 """The leak guard on real graphs and tables, from files and from an endpoint."""
 
 import re
+import tomllib
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
-from lodmine.api import load_graph
+from lodmine.api import link, load_graph
 from lodmine.evaluation.leaks import column_leaks, find_leaks, without_leaks
 from lodmine.evaluation.target import read_target
 from lodmine.examples import EXAMPLES
 from lodmine.graph.names import local_name
 from lodmine.graph.needs import Needs
-from lodmine.process.file import read_process
-from lodmine.process.pipeline import Pipeline
 from lodmine.sources.source import graph_around
 from lodmine.sources.sparql.endpoint import Endpoint
 from lodmine.sources.write import ntriples
@@ -104,15 +103,23 @@ def test_own_columns(data, folder, column, expected):
     "example", [each for each in EXAMPLES if each.task != "outliers"], ids=lambda each: each.name
 )
 def test_the_examples_have_no_leak(example):
-    statements = Pipeline(read_process(example.path)).suspects().statements
-    assert list(statements.values()) == [[]]
+    process, folder = tomllib.loads(example.path.read_text()), example.path.parent
+    graph = load_graph([folder / name for name in process["graph"][0]["files"]])
+    table = read_table(folder / process["table"]["path"])
+    options = {key: value for key, value in process["link"][0].items() if key != "graph"}
+    iris = [
+        cell.split() for cell in link(table.frame, graph, **options)[f"{options['column']}_iri"].fillna("")
+    ]
+    target = read_target(table, process["table"]["target"], None)
+    assert sum(map(len, iris)) > 100
+    assert find_leaks(graph, iris, target, np.arange(len(target))) == []
 
 
 @pytest.mark.skipif(not OXIGRAPH, reason="Oxigraph is not installed")
 def test_an_endpoint_has_the_leaks_of_its_file(data):
     graph, iris, target, _ = case(data, "aifb", "affiliation")
     rows = np.arange(len(target))
-    with oxigraph(b"".join(ntriples(graph))) as address:
+    with oxigraph(ntriples(graph)) as address:
         leaks = find_leaks(Endpoint(address), iris, target, rows)
         wanted = [iri for (iri,) in iris]
         counted = graph_around(Endpoint(address), wanted, Needs(degrees=frozenset(["in"])))

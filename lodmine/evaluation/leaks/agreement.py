@@ -105,8 +105,8 @@ class Tally:
             hit,
             np.bincount(group),
             np.bincount(group, missed).astype(int),
-            np.bincount(group, 1 - chance),
-            np.bincount(group, np.log(np.where(missed, 1, chance))),
+            np.bincount(group, 1 - chance).astype(float),
+            np.bincount(group, np.log(np.where(missed, 1, chance))).astype(float),
             answers.numeric,
         )
 

@@ -1,6 +1,6 @@
 """The target as the guard sees it: the answers of the rows that it may read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -22,6 +22,12 @@ def shuffled(rows: Ints) -> Ints:
     return np.random.default_rng(0).permutation(np.sort(np.asarray(rows, np.int64)))
 
 
+def numbers_in(texts: Iterable[str]) -> Floats:
+    """Each text as a number, with 1 for true and 0 for false; NaN for any other."""
+    folded = pd.Series([_TRUTHS.get(text.casefold(), text) for text in texts], dtype=object)
+    return pd.to_numeric(folded, errors="coerce").to_numpy(float)
+
+
 @dataclass(frozen=True, eq=False)
 class Answers:
     """Throughout the guard, a row is a position in `values`."""
@@ -39,8 +45,7 @@ class Answers:
         values = target.values[rows]
         if not target.classes:
             return cls(target.column, values.astype(float), {}, True, name_of_row)
-        folded = pd.Series([_TRUTHS.get(name.casefold(), name) for name in target.classes], dtype=object)
-        numbers = pd.to_numeric(folded, errors="coerce").to_numpy(float)
+        numbers = numbers_in(target.classes)
         numeric = bool(np.isfinite(numbers).all()) and len(set(numbers)) == len(numbers)
         levels = numbers if numeric else np.arange(len(numbers), dtype=float)
         classes = dict(zip(levels.tolist(), target.classes, strict=True))

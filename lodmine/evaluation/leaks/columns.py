@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lodmine.arrays import Floats, Ints
+from lodmine.arrays import Ints
 from lodmine.evaluation.leaks.agreement import FEWEST_ROWS, Match
-from lodmine.evaluation.leaks.answers import MOST_ROWS, Answers, Stated, shuffled
+from lodmine.evaluation.leaks.answers import MOST_ROWS, Answers, Stated, numbers_in, shuffled
 from lodmine.evaluation.leaks.forms import UNKNOWN, other_form
 from lodmine.evaluation.leaks.naming import Claims, Hearing, NameReader
 from lodmine.evaluation.target import Target
@@ -38,7 +38,9 @@ def _restating(
 ) -> Match | None:
     part = Table(*(each[[column]].iloc[lines] for each in (table.frame, table.text)))
     keys, texts = pd.factorize(part.text[column].str.casefold())
-    stated, numbers = Stated(rows, keys), _numbers(part, column)
+    stated, numbers = Stated(rows, keys), as_numbers(part, column)
+    if numbers is None:  # a few odd cells make a column of numbers text
+        numbers = numbers_in(texts)[keys]
     known = ~texts.isin(UNKNOWN)[keys]
     match = other_form(column, stated.where(known), numbers[known], answers, trials)
     if match or np.isfinite(numbers).all():
@@ -49,11 +51,3 @@ def _restating(
     hearing = Hearing(stated, claims, answers)
     families = hearing.proven(trials)
     return hearing.match("names", families) if families else None
-
-
-def _numbers(table: Table, column: str) -> Floats:
-    """A column's numbers, even if a few odd cells made it text."""
-    if table.frame[column].dtype.kind == "b":
-        return table.frame[column].to_numpy(float, na_value=np.nan)
-    numbers = as_numbers(table, column)
-    return pd.to_numeric(table.text[column], errors="coerce").to_numpy(float) if numbers is None else numbers

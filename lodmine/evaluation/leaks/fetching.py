@@ -47,10 +47,10 @@ def _arriving_in_few(graph: Graph, entities: Ints) -> tuple[str, ...]:
 
 def _leading_on(graph: Graph, entities: Ints) -> tuple[str, ...]:
     """The predicates that lead to a few nodes which speak for the entity."""
-    predicates = []
+    predicates: list[int] = []
     for route in direct_routes(graph, Stated(np.arange(len(entities)), entities)):
         nodes = route.stated.where(~graph.terms.is_literal(route.stated.keys))
         few = 0 < len(nodes.rows) <= _MOST_FOR_EACH_ENTITY * len(nodes.firsts)
         if few and route.direction == "out" and (one_for_each_row(nodes) or one_row_for_each(nodes)):
             predicates += route.predicates
-    return tuple(graph.terms.iris(np.array(predicates, int)))
+    return tuple(graph.terms.iris(np.array(predicates, np.int64)))

@@ -68,7 +68,7 @@ def _leaks(
 
 
 def _cheapest_cut(suspect: Suspect, suspects: Sequence[Suspect], routes: Sequence[Route]) -> int:
-    """The last predicate of a route; but the first, if the last also holds other values, as rdf:value does."""
+    """A route's last predicate; but its first, if the last holds other values too, as rdf:value does."""
     first, last = suspect.route.predicates[0], suspect.route.predicates[-1]
     if suspect.terms is not None or not suspect.route.private:
         return last

@@ -50,6 +50,7 @@ class NameReader:
 
     def __init__(self, answers: Answers, aliases: Iterable[tuple[str, float]] = ()) -> None:
         self._numbers = answers.numeric and not answers.yes_or_no
+        self._fractions = bool((answers.values % 1).any())
         self._phrases: dict[tuple[str, ...], float] = {}
         if answers.yes_or_no:
             # Only the column's name says what such a target is about.
@@ -76,6 +77,9 @@ class NameReader:
         if len(name) <= LONGEST_NAME:
             for family, low, high in _ranges_in(name) if self._numbers else self._classes_in(name):
                 yield Claim(key, f"{scope} {family}", low, high)
+                if self._fractions and low == high and low % 1 == 0:  # "4 stars" for 4.2
+                    yield Claim(key, f"{scope} about {family}", low - 0.5, low + 0.5)
+                    yield Claim(key, f"{scope} from {family}", low, low + 1)
 
     def _classes_in(self, name: str) -> Iterator[tuple[str, float, float]]:
         words = words_of(name)

@@ -48,7 +48,7 @@ class Search:
         self._stand_ins: list[Claim] = []
 
     def suspects(self, progress: Progress) -> list[Suspect]:
-        found = []
+        found: list[Suspect] = []
         for done, route in enumerate(self._routes):
             progress("Looking for leaks", done, len(self._routes))
             if len(route.stated.rows) >= FEWEST_ROWS:
