@@ -1,23 +1,22 @@
-"""Naive Bayes for sparse features: whether a feature is present is evidence, and so is its size."""
+"""Naive Bayes that suits its columns: multinomial for counts and weights, Gaussian for measurements."""
 
 import numpy as np
 from scipy.special import softmax
 
-from lodmine.arrays import Floats, Ints
+from lodmine.arrays import Bools, Floats, Ints
 from lodmine.learners.base import Classifier, require_room
 from lodmine.learners.matrices import Rows, entry_rows, with_values
 
 PRIOR_ROWS = 2.0
-"""How many rows like the whole training set are added to each class's sizes."""
+"""How many rows like the whole training set are added to each class's measurements."""
 
 LEAST_SPREAD = 1e-9
 
 
 class NaiveBayes(Classifier):
-    """In each class a feature is zero with some probability, and otherwise its size is normal.
+    """A column is a measurement if it has a negative value or no zero, and otherwise a count.
 
-    The size is the value itself in a column with negative values, and its logarithm elsewhere. Binary
-    features make this Bernoulli naive Bayes, and standardised columns Gaussian naive Bayes.
+    Columns that are constant in training are ignored.
     """
 
     learner = "naive_bayes"
@@ -26,75 +25,88 @@ class NaiveBayes(Classifier):
         self.balanced = balanced
 
     def _fit(self, rows: Rows, codes: Ints, weights: Floats) -> None:
-        classes, width = len(self.classes_), rows.shape[1]
-        require_room(classes, 4 * width, "estimate")
-        cells = rows.indices.astype(np.int64) * classes + codes[entry_rows(rows)]
-
-        def by_feature_and_class(values: Floats | None) -> Floats:
-            return np.bincount(cells, values, width * classes).reshape(width, classes).astype(np.float64)
-
-        present = by_feature_and_class(None)
-        log_present, log_absent = _presence(present, np.bincount(codes))
-        sizes = self._fit_sizes(rows)
-        mean, variance = _normals(present, by_feature_and_class(sizes), by_feature_and_class(sizes**2))
-        # The log density is a polynomial in the size, so predicting takes three sparse products.
-        varies = self._spread[:, None] < np.inf
-        self._constant = log_present - log_absent - varies * (mean**2 / variance + np.log(variance)) / 2
-        self._linear = mean / variance
-        self._square = -0.5 / variance
-        self._empty_row = np.log(np.bincount(codes, weights)) + log_absent.sum(axis=0)
+        require_room(len(self.classes_), rows.shape[1], "feature")
+        filled = np.bincount(rows.indices, minlength=rows.shape[1])
+        is_measured = filled == len(codes)
+        is_measured[rows.indices[rows.data < 0]] = True
+        self._prior = np.log(np.bincount(codes, weights))
+        self._models: list[_Counts | _Measurements] = [_Counts(rows, codes, (filled > 0) & ~is_measured)]
+        if is_measured.any():
+            self._models.append(_Measurements(rows, codes, np.flatnonzero(is_measured)))
 
     def _probabilities(self, rows: Rows) -> Floats:
-        sizes = self._standard_sizes(rows.indices, self._sizes(rows))
-        evidence = (
-            with_values(rows, np.ones(rows.nnz)) @ self._constant
-            + with_values(rows, sizes) @ self._linear
-            + with_values(rows, sizes**2) @ self._square
-        )
-        return softmax(evidence + self._empty_row, axis=1)
+        return softmax(self._prior + sum(model.evidence(rows) for model in self._models), axis=1)
 
-    def _fit_sizes(self, rows: Rows) -> Floats:
-        """Learn each column's kind, range, centre and spread, and return the standardised sizes."""
-        columns, width = rows.indices, rows.shape[1]
-        self._signed = np.zeros(width, bool)
-        self._signed[columns[rows.data < 0]] = True
-        sizes = self._sizes(rows)
-        filled = np.maximum(np.bincount(columns, minlength=width), 1)
-        self._centre = np.bincount(columns, sizes, width) / filled
-        self._lowest, self._highest = self._centre.copy(), self._centre.copy()
-        np.minimum.at(self._lowest, columns, sizes)
-        np.maximum.at(self._highest, columns, sizes)
-        spread = np.sqrt(np.bincount(columns, (sizes - self._centre[columns]) ** 2, width) / filled)
-        # An infinite spread makes every size 0: a column with one size says nothing through it.
-        self._spread = np.where(spread > LEAST_SPREAD * np.abs(self._centre), spread, np.inf)
-        return self._standard_sizes(columns, sizes)
 
-    def _sizes(self, rows: Rows) -> Floats:
-        return np.where(self._signed[rows.indices], rows.data, np.log(np.abs(rows.data)))
+class _Counts:
+    """A row is a run of draws from its class's features, closed by a draw of "stop".
 
-    def _standard_sizes(self, columns: Ints, sizes: Floats) -> Floats:
+    The stop makes a row's length count as evidence, without which a lone feature would say nothing.
+    """
+
+    def __init__(self, rows: Rows, codes: Ints, chosen: Bools) -> None:
+        values = rows.data[chosen[rows.indices]]
+        self._unit = float(np.median(values)) if len(values) else 1.0
+        # Laplace's rule adds one to every count.
+        draws = (_class_sums(self._draws(rows), codes) + 1) * chosen[:, None]
+        stops = np.bincount(codes) + 1
+        totals = draws.sum(axis=0) + stops
+        self._log_chances = np.log(draws / totals, out=np.zeros_like(draws), where=chosen[:, None])
+        self._log_stop = np.log(stops / totals)
+
+    def evidence(self, rows: Rows) -> Floats:
+        return self._draws(rows) @ self._log_chances + self._log_stop
+
+    def _draws(self, rows: Rows) -> Rows:
+        """A typical value is one draw, or the smoothing would drown fractional weights.
+
+        The logarithm keeps one huge count from outvoting the rest (Rennie et al. 2003).
+        """
+        return with_values(rows, np.log2(1 + np.maximum(rows.data, 0) / self._unit))
+
+
+class _Measurements:
+    """Each column is normal in each class."""
+
+    def __init__(self, rows: Rows, codes: Ints, columns: Ints) -> None:
+        self._columns = columns
+        own, count, width = rows[:, columns], len(codes), len(columns)
+        zeros = count - np.bincount(own.indices, minlength=width)
+        self._centre = np.bincount(own.indices, own.data, width) / count
+        squares = np.bincount(own.indices, (own.data - self._centre[own.indices]) ** 2, width)
+        spread = np.sqrt((squares + zeros * self._centre**2) / count)
+        varies = spread > LEAST_SPREAD * np.abs(self._centre)
+        self._spread = np.where(varies, spread, np.inf)
+        self._lowest, self._highest = np.tile(np.where(zeros, 0, self._centre), (2, 1))
+        np.minimum.at(self._lowest, own.indices, own.data)
+        np.maximum.at(self._highest, own.indices, own.data)
+        self._zero = self._standard(np.zeros(width), np.arange(width))
+
+        sizes, zero = np.bincount(codes), self._zero[:, None]
+        first, second = (_class_sums(power, codes) for power in self._powers(own))
+        # The added rows have mean 0 and variance 1, so no class's variance can vanish.
+        mean = (first + sizes * zero) / (sizes + PRIOR_ROWS)
+        variance = (second + sizes * zero**2 + PRIOR_ROWS) / (sizes + PRIOR_ROWS) - mean**2
+        self._linear, self._square = mean / variance, -0.5 / variance
+        self._all_zeros = -0.5 * ((zero - mean) ** 2 / variance + np.log(variance))[varies].sum(axis=0)
+
+    def evidence(self, rows: Rows) -> Floats:
+        first, second = self._powers(rows[:, self._columns])
+        return self._all_zeros + first @ self._linear + second @ self._square
+
+    def _powers(self, own: Rows) -> tuple[Rows, Rows]:
+        """The standardised values and their squares, less those of a zero, so that they stay sparse."""
+        values, zeros = self._standard(own.data, own.indices), self._zero[own.indices]
+        return with_values(own, values - zeros), with_values(own, values**2 - zeros**2)
+
+    def _standard(self, values: Floats, columns: Ints) -> Floats:
         # Far outside the training range, one normal tail would outvote all other features.
-        seen = np.clip(sizes, self._lowest[columns], self._highest[columns])
+        seen = np.clip(values, self._lowest[columns], self._highest[columns])
         return (seen - self._centre[columns]) / self._spread[columns]
 
 
-def _presence(present: Floats, class_sizes: Ints) -> tuple[Floats, Floats]:
-    """The log probabilities that a feature is present and absent, by feature and class.
-
-    Each class is padded with rows at the feature's overall rate, enough to hold one case of the rarer
-    outcome. Laplace's rule would pad at a rate of a half, and thousands of rare features would then all
-    speak against the small classes.
-    """
-    rate = present.sum(axis=1, keepdims=True) / class_sizes.sum()
-    informative = (rate > 0) & (rate < 1)
-    rate = np.where(informative, rate, 0.5)
-    padding = 1 / np.minimum(rate, 1 - rate)
-    chance = (present + padding * rate) / (class_sizes + padding)
-    return informative * np.log(chance), informative * np.log1p(-chance)
-
-
-def _normals(counts: Floats, sums: Floats, squares: Floats) -> tuple[Floats, Floats]:
-    """Means and variances of standardised sizes, drawn towards 0 and 1 where rows are few."""
-    padded = counts + PRIOR_ROWS
-    mean = sums / padded
-    return mean, (squares + PRIOR_ROWS) / padded - mean**2
+def _class_sums(rows: Rows, codes: Ints) -> Floats:
+    """The sum of the values for each column and class."""
+    shape = rows.shape[1], int(codes.max()) + 1
+    cells = rows.indices.astype(np.int64) * shape[1] + codes[entry_rows(rows)]
+    return np.bincount(cells, rows.data, shape[0] * shape[1]).reshape(shape).astype(np.float64, copy=False)
