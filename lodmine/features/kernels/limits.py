@@ -12,7 +12,7 @@ from lodmine.graph.names import labels
 MOST_WALKS = 60_000_000
 """Paths, or words, over all rows. One takes about 70 bytes while they are counted."""
 MOST_LABELS = 200_000_000
-"""Vertices and edges over all rows and rounds. Equal labels merge, so one takes at most 24 bytes."""
+"""Vertices and edges over all rows and rounds. Rows share them, so one takes about 24 bytes."""
 
 
 def too_deep(
