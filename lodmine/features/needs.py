@@ -31,7 +31,10 @@ def _qualified(direction: Direction, superclasses: bool) -> Needs:
 
 
 def _kernel(depth: int, incoming: bool, inference: bool, max_degree: int | None, **_: Any) -> Needs:
-    return Needs.along(Hop(DIRECTIONS if incoming else ("out",), times=depth, hub_limit=max_degree))
+    if incoming and inference:  # any triple anywhere may imply one that reaches a class
+        return Needs(whole=True)
+    directions = DIRECTIONS if incoming else DIRECTIONS[:1]
+    return Needs.along(Hop(directions, times=depth, hub_limit=max_degree, inferred=inference))
 
 
 NEEDS: dict[str, Callable[..., Needs]] = {
@@ -43,7 +46,7 @@ NEEDS: dict[str, Callable[..., Needs]] = {
     "rel_in_out": lambda: Needs(degrees=frozenset(DIRECTIONS)),
     "qualified_out": partial(_qualified, "out"),
     "qualified_in": partial(_qualified, "in"),
-    "literals": lambda: Needs.along(Hop(named=False)),
+    "literals": lambda: Needs.along(Hop(named=False)) | Needs(typings=True),
     "wl": _kernel,
     "paths": _kernel,
 }

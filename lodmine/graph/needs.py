@@ -16,9 +16,11 @@ class Hop:
     times: float = 1
     """`math.inf` follows a hierarchy to its top."""
     hub_limit: int | None = None
-    """A node that is reached on the way and has more triples than this is not walked through."""
+    """A node that is reached on the way and is in more triples than this is not walked through."""
     named: bool = True
     """Whether the far ends can appear in features' names, and so need their labels."""
+    inferred: bool = False
+    """Also the outgoing triples that the RDFS schema implies."""
 
 
 Route = tuple[Hop, ...]
@@ -34,6 +36,10 @@ class Needs:
     """The entities' counts of triples by predicate, for which the triples themselves are not needed."""
     predicates: frozenset[str] = frozenset()
     """Predicates that a person named: the part must know them even if none of the entities has them."""
+    typings: bool = False
+    """Also the other literals of the predicates that give the entities values, which decide their kinds."""
+    whole: bool = False
+    """No part will do."""
 
     @classmethod
     def along(cls, *hops: Hop) -> "Needs":
@@ -41,9 +47,7 @@ class Needs:
         return cls(routes=frozenset([hops]))
 
     def __or__(self, other: "Needs") -> "Needs":
-        return Needs(
-            self.routes | other.routes, self.degrees | other.degrees, self.predicates | other.predicates
-        )
+        return Needs(**{name: value | getattr(other, name) for name, value in vars(self).items()})
 
     def resolved(self, resolve: Callable[[str], str]) -> "Needs":
         """The needs with a full IRI for each predicate that a person named, in the routes too."""
@@ -61,6 +65,6 @@ class Needs:
         return replace(self, routes=self.routes | counted, degrees=frozenset())
 
     @property
-    def key(self) -> list[list[str]]:
+    def key(self) -> list[object]:
         """The same JSON value for equal needs, for `store.digest`."""
-        return [sorted(map(repr, part)) for part in (self.routes, self.degrees, self.predicates)]
+        return [part if isinstance(part, bool) else sorted(map(repr, part)) for part in vars(self).values()]

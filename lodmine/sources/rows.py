@@ -1,6 +1,7 @@
 """A table whose rows come from the graph: the instances of a class, or the answer to a query."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,6 +53,8 @@ def rows_of_class(
 
     Blank nodes are left out. An instance with no value of the target, or with several, has an empty cell.
     """
+    class_name = _known_spelling(class_name, source)
+    target_predicate = target_predicate and _known_spelling(target_predicate, source)
     if isinstance(source, Graph):
         predicate = resolve_predicate(source, target_predicate) if target_predicate else None
         instances, values = _instances_in(source, class_name, predicate)
@@ -118,6 +121,12 @@ def rows_of_query(
     notes = [f"Where ?{entity} is a blank node, the row has no link."] if "_" in kinds[entity] else []
     predicates = algebra.predicates_behind(target, entity) if target else ()
     return GraphRows(table, entity, target, predicates, tuple(notes))
+
+
+def _known_spelling(name: str, source: Source) -> str:
+    """Dumps often declare ns1:, ns2: and so on. Under a prefix that they lack, the last name must tell."""
+    prefixed = re.fullmatch(r"([\w-]+):([\w-]+)", name.strip())
+    return prefixed[2] if prefixed and prefixed[1] not in {**PREFIXES, **source.prefixes} else name
 
 
 def _instances_in(

@@ -1,6 +1,6 @@
 """Cutting out the part of a source that some features need, and writing a graph as RDF."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from lodmine.graph.vocabulary import LABEL
 from lodmine.progress import Progress, silent
 from lodmine.sources.source import Source
 from lodmine.sources.sparql.around import fetch_plain
-from lodmine.sources.walk import walk
+from lodmine.sources.walk import valued_predicates, walk
 
 _PIECE_TRIPLES = 100_000
 
@@ -44,17 +44,22 @@ def neighbourhood(source: Source, iris: Iterable[str], needs: Needs, progress: P
     """Just the triples, labels included, that give these entities the same features as the source does."""
     if not isinstance(source, Graph):
         return fetch_plain(source, sorted(set(iris)), needs, progress)
+    if needs.whole:
+        return source
     needs = needs.resolved(lambda name: resolve_predicate(source, name)).as_triples()
     reader = _GraphReader(source, progress)
     entities = source.terms.known(list(iris))
     walked = walk(reader, set(entities.tolist()), needs)
     for hub, limit in walked.hubs.items():
-        reader.show(hub, limit + 1)
+        reader.exceed(hub, limit)
+    if needs.typings:
+        valued = np.isin(source.predicates, valued_predicates(source, entities))
+        reader.kept |= valued & source.terms.is_literal(source.objects)
     for predicate in needs.predicates:
         reader.kept[np.argmax(source.having([predicate]))] = True
     reader.step(walked.named | set(distinct(source.predicates[reader.kept]).tolist()), "out", LABEL)
     for entity in np.setdiff1d(entities, np.r_[source.subjects[reader.kept], source.objects[reader.kept]]):
-        reader.show(entity, 1)
+        reader.exceed(entity, 0)
     return _compacted(source.without(~reader.kept))
 
 
@@ -66,6 +71,9 @@ class _GraphReader:
         self.progress = progress
         self.kept = np.zeros(len(graph), bool)
 
+    def nodes(self, iris: Sequence[str]) -> set[int]:
+        return set(self.graph.terms.known(iris).tolist())
+
     def step(self, nodes: set[int], direction: Direction, via: tuple[str, ...] | None) -> set[int]:
         self.progress("Collecting triples", 0, 0)
         graph = self.graph
@@ -76,14 +84,22 @@ class _GraphReader:
         far_ends = distinct((graph.objects if direction == "out" else graph.subjects)[triples])
         return set(far_ends[~graph.terms.is_literal(far_ends)].tolist())
 
+    def predicates_at(self, nodes: set[int]) -> set[int]:
+        graph, ids = self.graph, _array(nodes)
+        owners, triples = graph.triples_at(ids, "in")
+        _, firsts = np.unique(owners * len(graph.terms) + graph.predicates[triples], return_index=True)
+        self.kept[triples[firsts]] = True
+        return set(distinct(np.r_[graph.predicates[triples[firsts]], graph.edges(ids).predicate]).tolist())
+
     def hubs(self, nodes: set[int], limit: int) -> set[int]:
         ids = _array(nodes)
         return set(ids[self.graph.total_degrees[ids] > limit].tolist())
 
-    def show(self, node: int, triples: int) -> None:
-        """Keep so many of a node's triples: enough for it to stay a hub, or to stay known."""
+    def exceed(self, node: int, limit: int) -> None:
+        """Keep just enough of a node's triples for it to stay above a limit."""
         around = [self.graph.triples_at(np.array([node]), direction)[1] for direction in DIRECTIONS]
-        self.kept[np.concatenate(around)[:triples]] = True
+        # A loop is on both sides, and counts twice in a degree too.
+        self.kept[np.concatenate(around)[: limit + 1]] = True
 
 
 def _array(nodes: set[int]) -> Ints:

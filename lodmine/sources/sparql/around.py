@@ -7,17 +7,26 @@ from dataclasses import replace
 
 import numpy as np
 
+from lodmine.errors import InputError, listing
 from lodmine.graph.graph import DIRECTIONS, Direction, Graph, Unfetched
 from lodmine.graph.needs import Needs
 from lodmine.progress import Progress
 from lodmine.sources.sparql import queries
+from lodmine.sources.sparql.answers import Row
 from lodmine.sources.sparql.blanks import BlankNodes, is_blank
 from lodmine.sources.sparql.endpoint import Endpoint
 from lodmine.sources.sparql.reader import EndpointReader
 from lodmine.sources.sparql.survey import fetch_labels, graph_of, resolve_at
 from lodmine.sources.sparql.syntax import is_valid_iri, text_of
-from lodmine.sources.walk import Walked, walk
+from lodmine.sources.walk import Walked, valued_predicates, walk
 
+MOST_WHOLE = 1_000_000
+"""The most triples that an endpoint may have for all of them to be fetched."""
+TYPING_SAMPLE = 2_000
+"""The most literals of one predicate that are fetched to tell what kind of values it holds."""
+
+_DEEPEST = 8  # no feature set walks further
+_SMALL_HUB = 200  # up to so many triples, a place in a batch costs less than a query with a LIMIT
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:\S")
 
 
@@ -27,59 +36,66 @@ def fetch_around(endpoint: Endpoint, iris: Sequence[str], needs: Needs, progress
     reader = fetch.reader
     for direction in sorted(needs.degrees):
         reader.count(fetch.entities, direction)
-    named = fetch.walk().named
+    walked = fetch.walk()
     tables = reader.degrees.values()
-    counted = {
-        term for table in tables for node, counts in table.items() for p in counts for term in (node, p)
-    }
-    known = fetch.known(fetch.entities - counted)
-    graph = graph_of([*reader.ground, *reader.blank], known | counted)
-    predicates = {p for table in tables for counts in table.values() for p in counts}
-    names = graph_of(fetch.labels((named - fetch.entities) | known | predicates | (counted & fetch.entities)))
+    counted = {node for table in tables for node, counts in table.items() if counts}
+    predicates = {predicate for table in tables for counts in table.values() for predicate in counts}
+    known = fetch.known(fetch.entities - counted) | (fetch.entities & counted)
+    graph = graph_of(reader.triples, known | counted | predicates)
+    names = graph_of(fetch.labels((walked.named - fetch.entities) | known | predicates))
     unfetched = {each: _unfetched(graph, each, table) for each, table in reader.degrees.items() if table}
-    return replace(graph, unfetched=unfetched, names=names)
+    return replace(graph, notes=fetch.notes, unfetched=unfetched, names=names)
 
 
 def fetch_plain(endpoint: Endpoint, iris: Sequence[str], needs: Needs, progress: Progress) -> Graph:
     """Triples alone, from which the same features come out."""
     fetch = _Fetch(endpoint, iris, needs.as_triples(), progress)
-    reader = fetch.reader
     walked = fetch.walk()
-    for hub, limit in walked.hubs.items():
-        fetch.show(hub, limit + 1)
-    reader.ground.update(fetch.labels(walked.named))
-    for entity in fetch.known(fetch.entities) - fetch.terms():
-        fetch.show(entity, 1)
-    fetch.walk()
-    return graph_of([*reader.ground, *reader.blank])
+    fetch.reader.ground.update(fetch.labels(walked.named))
+    fetch.exceed(walked.hubs | dict.fromkeys(fetch.known(fetch.entities) - fetch.terms(), 0))
+    return replace(graph_of(fetch.reader.triples), notes=fetch.notes)
 
 
 class _Fetch:
+    """The steps that both kinds of graph are made by."""
+
     def __init__(self, endpoint: Endpoint, iris: Sequence[str], needs: Needs, progress: Progress) -> None:
         self.endpoint = endpoint
         self.progress = progress
         self.entities = {f"<{iri}>" for iri in iris if _ABSOLUTE.match(iri)}
         self.reader = EndpointReader(endpoint, progress)
         self.needs = needs.resolved(lambda name: resolve_at(endpoint, name, "predicate", progress))
+        self.notes: tuple[str, ...] = ()
         lengths = (sum(1 if hop.times == math.inf else hop.times for hop in route) for route in needs.routes)
-        self.blank_nodes = BlankNodes(endpoint, int(max(lengths, default=1)), progress)
+        steps = _DEEPEST if needs.whole else int(max(lengths, default=1))
+        self._blank_nodes = BlankNodes(endpoint, steps, progress)
         self._anchors = 0
-        for predicate in self.needs.predicates:
-            self._add_example(predicate)
 
     def walk(self) -> Walked[str]:
-        """Blank nodes can lead to more IRIs, and those to more blank nodes."""
-        while True:
+        if self.needs.whole:
+            self._add_everything()
+        walked = walk(self.reader, self.entities, self.needs)
+        while self._add_blank_nodes():  # they can lead to more IRIs, and those to more blank nodes
             walked = walk(self.reader, self.entities, self.needs)
-            if len(self.reader.anchors) == self._anchors:
-                return walked
-            self._anchors = len(self.reader.anchors)
-            self.reader.use_blank(self.blank_nodes.at(self.reader.anchors))
+        for predicate in self.needs.predicates:
+            self._add_example(predicate)
+        if self.needs.typings:
+            self._add_typings()
+        return walked
+
+    def exceed(self, limits: dict[str, int]) -> None:
+        """Fetch enough of each node's triples for it to stay above its limit: to stay a hub, or known."""
+        iris = {node for node in limits if node[0] == "<"}
+        large = self.reader.hubs(iris, _SMALL_HUB)
+        shown = {
+            node for node in large if is_valid_iri(text_of(node)) and self._add_some(node, limits[node] + 1)
+        }
+        for direction in DIRECTIONS:
+            self.reader.step(iris - shown, direction, None)
+        self._add_blank_nodes()
 
     def terms(self) -> set[str]:
-        return {
-            term for triples in (self.reader.ground, self.reader.blank) for row in triples for term in row
-        }
+        return {term for triple in self.reader.triples for term in triple}
 
     def known(self, entities: set[str]) -> set[str]:
         """Those of the entities that are in any triple of the endpoint."""
@@ -90,35 +106,63 @@ class _Fetch:
             missing = {entity for entity in missing if not found[entity]}
         return entities - missing
 
-    def labels(self, nodes: Iterable[str]) -> list[tuple[str, ...]]:
+    def labels(self, nodes: Iterable[str]) -> list[Row]:
         """The labels of the nodes and of the fetched predicates, where they are not among the triples."""
-        reader = self.reader
-        wanted = {*nodes, *(p for triples in (reader.ground, reader.blank) for _, p, _ in triples)}
-        has_all = not (self.endpoint.preset and self.endpoint.preset.condition)
-        iris = [each for each in wanted if each[0] == "<" and not (has_all and reader.has_read(each, "out"))]
-        return [
-            row for row in fetch_labels(self.endpoint, iris, self.progress) if row[1] not in reader.excluded
-        ]
+        reader, preset = self.reader, self.endpoint.preset
+        wanted = {each for each in (*nodes, *(p for _, p, _ in reader.triples)) if each[0] == "<"}
+        if not (preset and preset.condition):  # which may have kept labels out
+            wanted = {node for node in wanted if not reader.has_read(node, "out")}
+        found = fetch_labels(self.endpoint, wanted, self.progress)
+        return [triple for triple in found if triple[1] not in reader.excluded]
 
-    def show(self, node: str, triples: int) -> None:
-        """Fetch at least so many of a node's triples, if it has them."""
-        if is_valid_iri(text_of(node)):
-            excluded = sorted(map(text_of, self.reader.excluded))
-            for direction in DIRECTIONS:
-                query = queries.some_edges(node, direction, triples, excluded, self.endpoint.preset)
-                edges = self.endpoint.select(query, self.progress).rows
-                self.reader.keep(node, direction, edges)
-                if (triples := triples - len(edges)) <= 0:
-                    return
+    def _add_some(self, node: str, wanted: int) -> bool:
+        """Whether the node has so many triples without blank nodes."""
+        excluded = sorted(map(text_of, self.reader.excluded))
         for direction in DIRECTIONS:
-            self.reader.step({node}, direction, None)
+            query = queries.some_edges(node, direction, wanted, excluded, self.endpoint.preset)
+            edges = self.endpoint.select(query, self.progress).rows
+            self.reader.keep(node, direction, edges)
+            if (wanted := wanted - len(edges)) <= 0:
+                return True
+        return False
+
+    def _add_blank_nodes(self) -> bool:
+        if len(self.reader.anchors) == self._anchors:
+            return False
+        self._anchors = len(self.reader.anchors)
+        self.reader.use_blank(self._blank_nodes.at(self.reader.anchors))
+        return True
+
+    def _add_everything(self) -> None:
+        count = self.endpoint.select(queries.triple_count(MOST_WHOLE + 1), self.progress).rows[0][0]
+        if int(text_of(count)) > MOST_WHOLE:
+            raise InputError(
+                f'"incoming" together with "inference" needs the whole graph, and {self.endpoint.address} '
+                f"has more than {MOST_WHOLE:,} triples. Turn one of them off."
+            )
+        subjects, objects = (self.endpoint.select(queries.all_iris(way), self.progress) for way in DIRECTIONS)
+        self.reader.step({node for (node,) in subjects.rows}, "out", None)
+        self.reader.anchors.update((node, "in") for (node,) in objects.rows)
 
     def _add_example(self, predicate: str) -> None:
-        for s, o in self.endpoint.select(queries.example(predicate), self.progress).rows:
-            if f"<{predicate}>" not in self.reader.excluded:
-                # A blank node here is in no other triple, so that no route can meet it.
-                ends = ("_:subject", "_:object") if is_blank(s) or is_blank(o) else (s, o)
-                self.reader.ground.add((ends[0], f"<{predicate}>", ends[1]))
+        term = f"<{predicate}>"
+        if term not in self.reader.excluded and all(p != term for _, p, _ in self.reader.triples):
+            for s, o in self.endpoint.select(queries.example(predicate), self.progress).rows:
+                # These blank nodes are in no other triple, so that no route can meet them.
+                self.reader.ground.add(("_:s", term, "_:o") if is_blank(s) or is_blank(o) else (s, term, o))
+
+    def _add_typings(self) -> None:
+        graph = graph_of(self.reader.triples)
+        entities = graph.terms.find_texts(list(self.entities))
+        predicates, sampled = graph.terms.iris(valued_predicates(graph, entities[entities >= 0])), []
+        for done, predicate in enumerate(predicates):
+            self.progress("Finding the kinds of values", done, len(predicates))
+            rows = self.endpoint.select(queries.literals_of(predicate, TYPING_SAMPLE), self.progress).rows
+            self.reader.ground.update((s, f"<{predicate}>", o) for s, o in rows)
+            if len(rows) == TYPING_SAMPLE:
+                sampled.append(predicate)
+        if sampled:
+            self.notes += (f"The kind of value was told from a sample for {listing(sampled, most=3)}.",)
 
 
 def _unfetched(graph: Graph, direction: Direction, table: dict[str, dict[str, int]]) -> Unfetched:

@@ -36,6 +36,12 @@ def degrees(direction: Direction, preset: Preset | None) -> str:
     return f"SELECT ?key ?p (COUNT(DISTINCT ?far) AS ?n) WHERE {{ {pattern} }} GROUP BY ?key ?p"
 
 
+def witnesses(preset: Preset | None) -> str:
+    """One incoming triple for each key and predicate."""
+    pattern = f"{KEYS} ?far ?p ?key . {no_housekeeping(preset)}"
+    return f"SELECT ?key ?p (SAMPLE(?far) AS ?one) WHERE {{ {pattern} }} GROUP BY ?key ?p"
+
+
 def occurring(pattern: str) -> str:
     """The keys for which a pattern has a match."""
     return f"SELECT ?key WHERE {{ {KEYS} FILTER EXISTS {{ {pattern} }} }}"
@@ -60,6 +66,17 @@ def example(predicate: str) -> str:
     return f"SELECT ?s ?o WHERE {{ ?s {iri(predicate)} ?o }} LIMIT 1"
 
 
+def literals_of(predicate: str, most: int) -> str:
+    pattern = f"?s {iri(predicate)} ?o FILTER(isLiteral(?o) && !isBlank(?s))"
+    return f"SELECT DISTINCT ?s ?o WHERE {{ {pattern} }} LIMIT {most}"
+
+
+def all_iris(direction: Direction) -> str:
+    """Those with outgoing triples, or those that a blank node points to."""
+    only = "isIRI(?node)" if direction == "out" else "isIRI(?node) && isBlank(?far)"
+    return f"SELECT DISTINCT ?node WHERE {{ {triple('?node', '?p', '?far', direction)} FILTER({only}) }}"
+
+
 def blank_triples(anchors: Sequence[Direction], depth: int) -> str:
     """All triples of the blank nodes that are next to a key, or up to `depth` blank nodes further on."""
 
@@ -77,8 +94,9 @@ def blank_triples(anchors: Sequence[Direction], depth: int) -> str:
     return f"SELECT DISTINCT ?b ?p ?subject ?object WHERE {{ {levels} }}"
 
 
-def triple_count() -> str:
-    return "SELECT (COUNT(*) AS ?n) WHERE { ?s ?p ?o }"
+def triple_count(most: int | None = None) -> str:
+    pattern = "?s ?p ?o" if most is None else f"{{ SELECT ?s WHERE {{ ?s ?p ?o }} LIMIT {most} }}"
+    return f"SELECT (COUNT(*) AS ?n) WHERE {{ {pattern} }}"
 
 
 def commonest(kind: str, sample: int) -> str:

@@ -1,7 +1,7 @@
 """Reading an endpoint's triples and degrees at some nodes, and keeping them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lodmine.graph.graph import DIRECTIONS, Direction
 from lodmine.progress import Progress
@@ -29,6 +29,10 @@ class EndpointReader:
         self._edges: dict[tuple[Direction, tuple[str, ...] | None], dict[str, list[Row]]] = defaultdict(dict)
         self._blank_edges: dict[Anchor, list[Row]] = {}
 
+    @property
+    def triples(self) -> list[Row]:
+        return [*self.ground, *self.blank]
+
     def use_blank(self, triples: Iterable[Row]) -> None:
         self.blank = [triple for triple in triples if triple[1] not in self.excluded]
         self._blank_edges = defaultdict(list)
@@ -48,6 +52,19 @@ class EndpointReader:
     def has_read(self, node: str, direction: Direction) -> bool:
         """Whether all of a node's triples in one direction are here."""
         return node in self._edges[direction, None]
+
+    def nodes(self, iris: Sequence[str]) -> set[str]:
+        return {f"<{iri}>" for iri in iris}
+
+    def predicates_at(self, nodes: set[str]) -> set[str]:
+        query, iris = queries.witnesses(self.endpoint.preset), [node for node in nodes if node[0] == "<"]
+        reaching = self.endpoint.select_each(query, iris, self.progress, step="Fetching incoming predicates")
+        for node, edges in reaching.items():
+            self.keep(node, "in", edges)
+        leaving = self._edges["out", None]
+        around = [*reaching.values(), *(leaving.get(node, []) for node in nodes)]
+        around += [edges for (node, _), edges in self._blank_edges.items() if node in nodes]
+        return {predicate for edges in around for predicate, _ in edges} - self.excluded
 
     def step(self, nodes: set[str], direction: Direction, via: tuple[str, ...] | None) -> set[str]:
         everything, some = self._edges[direction, None], self._edges[direction, via]
@@ -83,9 +100,10 @@ class EndpointReader:
     def hubs(self, nodes: set[str], limit: int) -> set[str]:
         for direction in DIRECTIONS:
             self.count(nodes, direction)
-        return {node for node in nodes if sum(self._degree(node, each) for each in DIRECTIONS) > limit}
+        return {node for node in nodes if self.degree(node) > limit}
 
-    def _degree(self, node: str, direction: Direction) -> int:
+    def degree(self, node: str) -> int:
+        """Of a node that was counted, or a blank one."""
         if node[0] == "<":
-            return sum(self.degrees[direction][node].values())
-        return len(self._blank_edges.get((node, direction), ()))
+            return sum(sum(table[node].values()) for table in self.degrees.values())
+        return sum(len(self._blank_edges.get((node, direction), ())) for direction in DIRECTIONS)
