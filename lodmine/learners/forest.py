@@ -1,18 +1,24 @@
-"""scikit-learn's random forests, held to a size that suits wide, sparse data."""
+"""Random forests of scikit-learn's trees, held to a size that suits wide, sparse data.
+
+scikit-learn's own forests empty the process's warning filters around each tree, so two of them cannot run
+in threads without printing warnings and losing filters.
+"""
 
 from typing import Any
 
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+import numpy as np
+from sklearn import config_context
+from sklearn.tree import DecisionTreeRegressor
 
 from lodmine.arrays import Floats, Ints
 from lodmine.learners.base import Classifier, Regressor, require_room
-from lodmine.learners.matrices import Rows
+from lodmine.learners.matrices import DENSE_BLOCK_CELLS, DENSE_FILL, Rows
 
 MOST_ROWS_A_TREE = 10_000
 
 
 class ForestClassifier(Classifier):
-    """The mean class probabilities of `trees` trees. `forest_` is scikit-learn's model."""
+    """The mean class probabilities of `trees` trees."""
 
     learner = "random_forest"
 
@@ -22,16 +28,18 @@ class ForestClassifier(Classifier):
         self.seed = seed
 
     def _fit(self, rows: Rows, codes: Ints, weights: Floats) -> None:
-        require_room(len(self.classes_), self.trees * min(len(codes), MOST_ROWS_A_TREE) // 4, "node")
-        self.forest_ = RandomForestClassifier(**_settings(rows, self.trees, self.seed))
-        self.forest_.fit(_for_trees(rows), codes, sample_weight=weights if self.balanced else None)
+        classes = len(self.classes_)
+        require_room(classes, max(len(codes), self.trees * min(len(codes), MOST_ROWS_A_TREE) // 4), "value")
+        # The squared error of class indicators is the Gini impurity, and their mean the classes' shares.
+        indicators = (codes[:, None] == np.arange(classes)).astype(np.float64)
+        self.trees_ = _grow(rows, indicators, weights, self.trees, self.seed)
 
     def _probabilities(self, rows: Rows) -> Floats:
-        return self.forest_.predict_proba(_for_trees(rows))
+        return _mean_prediction(self.trees_, rows)
 
 
 class ForestRegressor(Regressor):
-    """The mean prediction of `trees` trees. `forest_` is scikit-learn's model."""
+    """The mean prediction of `trees` trees."""
 
     learner = "random_forest"
 
@@ -40,18 +48,34 @@ class ForestRegressor(Regressor):
         self.seed = seed
 
     def _fit(self, rows: Rows, target: Floats) -> None:
-        self.forest_ = RandomForestRegressor(**_settings(rows, self.trees, self.seed))
-        self.forest_.fit(_for_trees(rows), target)
+        self.trees_ = _grow(rows, target[:, None], np.ones(len(target)), self.trees, self.seed)
 
     def _predict(self, rows: Rows) -> Floats:
-        return self.forest_.predict(_for_trees(rows))
+        return _mean_prediction(self.trees_, rows)[:, 0]
 
 
-def _settings(rows: Rows, trees: int, seed: int) -> dict[str, Any]:
-    sample = MOST_ROWS_A_TREE if rows.shape[0] > MOST_ROWS_A_TREE else None
-    return {"n_estimators": trees, "max_features": "sqrt", "max_samples": sample, "random_state": seed}
+def _grow(rows: Rows, target: Floats, weights: Floats, count: int, seed: int) -> list[Any]:
+    features = _single_precision(rows)
+    cells = features.shape[0] * features.shape[1]
+    is_quicker_dense = cells <= DENSE_BLOCK_CELLS and features.nnz > cells * DENSE_FILL
+    features = features.toarray(order="F") if is_quicker_dense else features.tocsc()
+    random, trees = np.random.RandomState(np.random.MT19937(seed)), []
+    with config_context(skip_parameter_validation=True):
+        for _ in range(count):
+            drawn = random.randint(len(target), size=min(len(target), MOST_ROWS_A_TREE))
+            tree = DecisionTreeRegressor(max_features="sqrt", random_state=random)
+            times = np.bincount(drawn, minlength=len(target))
+            trees.append(tree.fit(features, target, sample_weight=times * weights, check_input=False))
+    return trees
 
 
-def _for_trees(rows: Rows) -> Rows:
-    """scikit-learn insists on a column."""
-    return rows if rows.shape[1] else Rows((rows.shape[0], 1))
+def _mean_prediction(trees: list[Any], rows: Rows) -> Floats:
+    features = _single_precision(rows)
+    return sum(tree.tree_.value[tree.tree_.apply(features), :, 0] for tree in trees) / len(trees)
+
+
+def _single_precision(rows: Rows) -> Rows:
+    """As the trees take their input, which must have a column."""
+    largest = np.finfo(np.float32).max
+    values = np.clip(rows.data, -largest, largest).astype(np.float32)
+    return Rows((values, rows.indices, rows.indptr), shape=(rows.shape[0], max(rows.shape[1], 1)))

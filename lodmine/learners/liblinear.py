@@ -10,12 +10,17 @@ from typing import Any
 import numpy as np
 from scipy.linalg import solve_triangular
 from sklearn import config_context
+from sklearn.svm import LinearSVR
 
 from lodmine.arrays import Floats, Ints
 from lodmine.learners.matrices import Rows, as_rows, entry_rows, gram, identical_rows, with_values
 
 SOLVER_SETTINGS = {"dual": False, "random_state": 0, "max_iter": 100_000}
 """The tolerance ends the search long before this many steps, so no warning is ever raised."""
+
+REWEIGHTINGS = 4
+ROUNDED_CORNER = 0.1
+"""Errors below this share of the target's typical deviation count squared, as in Huber's loss."""
 
 MOST_GRAM_ROWS = 4_000
 JITTER = 1e-10
@@ -52,6 +57,30 @@ def one_against_rest(solver: Any, rows: Rows, codes: Ints, weights: Floats | Non
         planes.weights[:, first] = -planes.weights[:, second]
         planes.intercepts[first] = -planes.intercepts[second]
     return planes
+
+
+def absolute_error_plane(rows: Rows, target: Floats, cost: float, epsilon: float) -> Planes:
+    """Support vector regression with the ε-insensitive loss, by iteratively reweighted least squares.
+
+    The primal solver knows only the squared loss, which chases the tail of a skewed target. Weighting each
+    squared error by the inverse of its last size brings it close to the absolute error in a few rounds.
+    """
+    # LIBLINEAR penalises the intercept too, which would pull every prediction towards zero.
+    centre, typical = np.median(target), typical_deviation(target)
+    centred = target - centre
+    solver = LinearSVR(
+        C=cost, epsilon=epsilon, loss="squared_epsilon_insensitive", tol=1e-3, **SOLVER_SETTINGS
+    )
+    errors = np.maximum(np.abs(centred), typical)
+    for _ in range(REWEIGHTINGS):
+        plane = fit_planes(solver, rows, centred, 0.5 / errors)
+        errors = np.maximum(np.abs(centred - plane.scores(rows)[:, 0]) - epsilon, ROUNDED_CORNER * typical)
+    return Planes(plane.weights, plane.intercepts + centre)
+
+
+def typical_deviation(target: Floats) -> float:
+    """The mean distance from the median, or 1 for a constant."""
+    return float(np.mean(np.abs(target - np.median(target)))) or 1.0
 
 
 class Compressed:

@@ -1,25 +1,30 @@
 """Linear support vector machines on rows of unit length, tuned inside their training part."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.svm import LinearSVC, LinearSVR
+from sklearn.svm import LinearSVC
 
 from lodmine.arrays import Bools, Floats, Ints
 from lodmine.errors import InputError
 from lodmine.learners.base import Classifier, Regressor, balancing_weights, require_room
-from lodmine.learners.inner_splits import held_out_rows
-from lodmine.learners.liblinear import SOLVER_SETTINGS, Compressed, Planes, fit_planes, one_against_rest
+from lodmine.learners.liblinear import (
+    SOLVER_SETTINGS,
+    Planes,
+    absolute_error_plane,
+    one_against_rest,
+    typical_deviation,
+)
 from lodmine.learners.matrices import Rows, entry_rows, squared_lengths, with_values
 from lodmine.learners.registry import Loss
+from lodmine.learners.tuning import Tuning, held_out_rows
 
 COSTS = tuple(10.0**power for power in range(-4, 5))
 EPSILONS = tuple(10.0**power for power in range(-6, -1))
-UNTUNED_COST = 1.0
 CLASS_TOLERANCE = 1e-2
-NUMBER_TOLERANCE = 1e-3
 
 
 class SVMClassifier(Classifier):
@@ -73,7 +78,7 @@ class SVMClassifier(Classifier):
 
 
 class SVMRegressor(Regressor):
-    """Support vector regression with the squared ε-insensitive loss; `C_` and `epsilon_` are those used.
+    """Support vector regression with the ε-insensitive loss; `C_` and `epsilon_` are those used.
 
     With `bins`, it classifies into the bins between those edges, and predicts the bin's training average.
     """
@@ -130,73 +135,21 @@ class SVMRegressor(Regressor):
 
     def _fit_values(self, rows: Rows, target: Floats, groups: Any) -> Planes:
         def train(part: Rows, chosen: Bools, cost: float, epsilon: float) -> Planes:
-            # LIBLINEAR penalises the intercept too, which would pull every prediction towards zero.
-            centre = np.median(target[chosen])
-            solver = LinearSVR(
-                C=cost,
-                epsilon=epsilon,
-                loss="squared_epsilon_insensitive",
-                tol=NUMBER_TOLERANCE,
-                **SOLVER_SETTINGS,
-            )
-            planes = fit_planes(solver, part, target[chosen] - centre)
-            return Planes(planes.weights, planes.intercepts + centre)
+            return absolute_error_plane(part, target[chosen], cost, epsilon)
 
         def loss(scores: Floats, judged: Bools) -> float:
             return self._loss(target[judged], scores[:, 0])
 
-        tuning = _Tuning(self, rows, np.zeros(len(target), np.int64), groups, train, loss)
-        epsilons = EPSILONS if self.epsilon is None else (self.epsilon,)
-        self.C_, self.epsilon_ = tuning.best_cost(epsilons[0]), epsilons[0]
+        # C and ε are in the target's unit, so their grids move with its order of magnitude.
+        unit = 10.0 ** math.floor(math.log10(typical_deviation(target)))
+        costs = [unit * cost for cost in COSTS]
+        epsilons = [unit * epsilon for epsilon in EPSILONS] if self.epsilon is None else [self.epsilon]
+        splits = _splits(self, np.zeros(len(target), np.int64), groups)
+        tuning = Tuning(_unit_rows(rows), splits, train, loss)
         # So narrow a tube hardly moves the best cost, so the two are tuned one after the other.
-        self.epsilon_ = tuning.best([(self.C_, epsilon) for epsilon in epsilons])[1]
+        cost, _ = tuning.best([(cost, epsilons[0]) for cost in costs], (self.C or unit, epsilons[0]))
+        self.C_, self.epsilon_ = tuning.best([(cost, epsilon) for epsilon in epsilons], (cost, epsilons[0]))
         return tuning.final(self.C_, self.epsilon_)
-
-
-class _Tuning:
-    """Tries settings on the inner splits, and fits the chosen ones on all rows.
-
-    `train(rows, which they are, *settings)` gives planes; `loss(scores, for which rows)` judges them, once
-    for the held-out rows of all splits together. A given `C` means that there is nothing to try.
-    """
-
-    def __init__(
-        self,
-        svm: SVMClassifier | SVMRegressor,
-        rows: Rows,
-        strata: Ints,
-        groups: Any,
-        train: Callable[..., Planes],
-        loss: Callable[[Floats, Bools], float],
-    ) -> None:
-        self._compressed, self._train, self._loss = Compressed(_unit_rows(rows)), train, loss
-        self._untuned_cost = svm.C or UNTUNED_COST
-        self._losses: dict[tuple[float, ...], float] = {}
-        splits = held_out_rows(
-            strata, groups, folds=svm.inner_folds, holdout=svm.inner_holdout, seed=svm.seed
-        )
-        small = self._compressed.rows
-        self._splits = [(out, small[~out], small[out]) for out in splits if svm.C is None]
-
-    def best_cost(self, *others: float) -> float:
-        return self.best([(cost, *others) for cost in COSTS])[0] if self._splits else self._untuned_cost
-
-    def best(self, candidates: list[tuple[float, ...]]) -> tuple[float, ...]:
-        """The first of the settings with the lowest loss."""
-        return min(candidates, key=self._held_out_loss) if self._splits else candidates[0]
-
-    def final(self, *settings: float) -> Planes:
-        rows = self._compressed.rows
-        return self._compressed.expanded(self._train(rows, np.ones(rows.shape[0], bool), *settings))
-
-    def _held_out_loss(self, settings: tuple[float, ...]) -> float:
-        if settings not in self._losses:
-            scores = [self._train(train, ~out, *settings).scores(test) for out, train, test in self._splits]
-            order = np.argsort(np.concatenate([np.flatnonzero(out) for out, _, _ in self._splits]))
-            judged = np.logical_or.reduce([out for out, _, _ in self._splits])
-            loss = self._loss(np.concatenate(scores)[order], judged)
-            self._losses[settings] = np.inf if np.isnan(loss) else loss
-        return self._losses[settings]
 
 
 def _fit_classes(
@@ -216,9 +169,15 @@ def _fit_classes(
         weights = balancing_weights(codes[chosen]) if balanced else None
         return one_against_rest(solver, part, codes[chosen], weights, classes)
 
-    tuning = _Tuning(svm, rows, codes, groups, train, loss)
-    cost = tuning.best_cost()
+    tuning = Tuning(_unit_rows(rows), _splits(svm, codes, groups), train, loss)
+    (cost,) = tuning.best([(cost,) for cost in COSTS], (svm.C or 1.0,))
     return cost, tuning.final(cost)
+
+
+def _splits(svm: SVMClassifier | SVMRegressor, strata: Ints, groups: Any) -> list[Bools]:
+    if svm.C is not None:
+        return []
+    return held_out_rows(strata, groups, folds=svm.inner_folds, holdout=svm.inner_holdout, seed=svm.seed)
 
 
 def _unit_rows(rows: Rows) -> Rows:

@@ -1,0 +1,72 @@
+"""Choosing a linear model's settings on splits of its training part."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lodmine.arrays import Bools, Floats, Ints
+from lodmine.errors import InputError, plural
+from lodmine.learners.liblinear import Compressed, Planes
+from lodmine.learners.matrices import Rows
+
+Settings = tuple[float, ...]
+
+
+def held_out_rows(strata: Ints, groups: Any, *, folds: int, holdout: float | None, seed: int) -> list[Bools]:
+    """For each split, which rows are held out. Groups stay whole, and strata are spread evenly.
+
+    With a single group there is no split.
+    """
+    if groups is None:
+        groups = np.arange(len(strata))
+    if np.shape(groups) != strata.shape:
+        raise InputError(f"There must be one group for each of {plural(len(strata), 'row')}.")
+    _, examples, group_of, sizes = np.unique(
+        groups, return_index=True, return_inverse=True, return_counts=True
+    )
+    if len(sizes) < 2:
+        return []
+    # Groups are lined up by stratum and size, and otherwise at random. Dealing them out then evens out both.
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    places = np.argsort(np.lexsort((shuffled, -sizes, strata[examples])))[group_of]
+    if holdout is None:
+        return [places % folds == fold for fold in range(min(folds, len(sizes)))]
+    share = np.clip(holdout, 1 / len(sizes), 1 - 1 / len(sizes))
+    return [np.floor((places + 1) * share + 0.5) > np.floor(places * share + 0.5)]
+
+
+class Tuning:
+    """Tries settings on the splits, and fits the chosen ones on all rows.
+
+    `train(rows, which they are, *settings)` gives planes. `loss(scores, for which rows)` judges the held-out
+    rows of all splits together, since one small fold may lack a class.
+    """
+
+    def __init__(
+        self,
+        rows: Rows,
+        splits: list[Bools],
+        train: Callable[..., Planes],
+        loss: Callable[[Floats, Bools], float],
+    ) -> None:
+        self._compressed, self._train, self._loss = Compressed(rows), train, loss
+        self._splits = [(out, self._compressed.rows[~out], self._compressed.rows[out]) for out in splits]
+        self._losses: dict[Settings, float] = {}
+
+    def best(self, candidates: list[Settings], otherwise: Settings) -> Settings:
+        """The first candidate with the lowest loss, unless there is no split or no loss to go by."""
+        losses = [self._held_out_loss(settings) for settings in candidates] if self._splits else []
+        return candidates[np.nanargmin(losses)] if not np.isnan(losses).all() else otherwise
+
+    def final(self, *settings: float) -> Planes:
+        rows = self._compressed.rows
+        return self._compressed.expanded(self._train(rows, np.ones(rows.shape[0], bool), *settings))
+
+    def _held_out_loss(self, settings: Settings) -> float:
+        if settings not in self._losses:
+            scores = [self._train(train, ~out, *settings).scores(test) for out, train, test in self._splits]
+            order = np.argsort(np.concatenate([np.flatnonzero(out) for out, _, _ in self._splits]))
+            judged = np.logical_or.reduce([out for out, _, _ in self._splits])
+            self._losses[settings] = self._loss(np.concatenate(scores)[order], judged)
+        return self._losses[settings]
