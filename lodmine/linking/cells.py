@@ -36,6 +36,7 @@ class Cell:
     readings: tuple[Reading, ...]
     qualifier: str
     context: tuple[str, ...]
+    repeated: bool
 
 
 def tidied(text: str) -> str:
@@ -61,7 +62,13 @@ def read_cells(mentions: Sequence[Mention]) -> list[Cell]:
         if words.strip():
             readings[at].setdefault(words, Reading(words, *how))
     return [
-        Cell(text, tuple(readings[at].values()), qualifiers.get(at, ""), mentions[at].context)
+        Cell(
+            text,
+            tuple(readings[at].values()),
+            qualifiers.get(at, ""),
+            mentions[at].context,
+            mentions[at].repeated,
+        )
         for at, text in enumerate(texts)
     ]
 

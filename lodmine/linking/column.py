@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from lodmine.arrays import Floats, Ints, distinct
+from lodmine.arrays import Bools, Floats, Ints, distinct
 from lodmine.graph.graph import Graph
 from lodmine.graph.hierarchy import memberships
 from lodmine.graph.vocabulary import SUBCLASS, TYPE, iris
 from lodmine.linking.likeness import Kind
 
 _MOST_TRAITS = 16
-_DOUBT = 2.0  # imagined cells of the usual kind, so that a short column proves little
+_DOUBT = 2.0  # imagined cells that share nothing, so that a short column proves little
 _USUAL_SHARES = {Kind.EQUAL: 0.7, Kind.MISSPELT: 0.03, Kind.PREFIX: 0.03, Kind.PARTIAL: 0.06}
 _USUAL_CELLS = 10.0  # how many cells the usual shares are worth
 _HABIT_LIMITS = (-1.5, 3.5)
@@ -68,9 +68,20 @@ def habit(kinds: Ints, mentions: Ints, chances: Floats, cells: int) -> Floats:
     return np.clip(np.log(matched / unmatched), *_HABIT_LIMITS)
 
 
-def share_of_others(values: Floats, among: Floats, mentions: Ints, usual: float = 0) -> Floats:
+def taken(entities: Ints, kinds: Ints, chances: Floats, repeated: Bools) -> Floats:
+    """How surely another cell names a near match's entity exactly, in a column that names each thing once.
+
+    In a list of countries that has "Gambia", the unknown "Zambia" is no typing error.
+    """
+    near = kinds != Kind.EQUAL
+    claimed = np.minimum(np.bincount(entities, chances * ~near), 1)[entities]
+    once_each = len(repeated) / (len(repeated) + _USUAL_CELLS * (2 + 5 * repeated.sum()))
+    return claimed * near * once_each
+
+
+def share_of_others(values: Floats, among: Floats, mentions: Ints) -> Floats:
     """For each candidate and column of `values`, their mean over the other cells, weighted by `among`."""
-    return (_of_others(values * among, mentions) + usual * _DOUBT) / (_of_others(among, mentions) + _DOUBT)
+    return _of_others(values * among, mentions) / (_of_others(among, mentions) + _DOUBT)
 
 
 def _of_others(values: Floats, mentions: Ints) -> Floats:

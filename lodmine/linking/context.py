@@ -11,11 +11,13 @@ from lodmine.arrays import Bools, Floats, Hashes, Ints, distinct, mixed, positio
 from lodmine.graph.graph import Graph
 from lodmine.graph.hierarchy import memberships
 from lodmine.graph.vocabulary import SUBCLASS, TYPE
+from lodmine.linking import weights
 from lodmine.linking.cells import LONGEST_NAME, Cell, tidied
+from lodmine.linking.column import share_of_others
 from lodmine.linking.folding import as_arrow, folded, key_hashes, split_qualifiers
 from lodmine.linking.index import NAMING, NameIndex
+from lodmine.linking.likeness import Kind
 
-_AT_ONE_REMOVE = 0.6  # what agreement with a neighbour's neighbour is worth
 _MOST_CLUES = 6
 _YEAR = r"^(\d{4})-\d\d.*"
 _BETWEEN_CLUES = re.compile(r"[(),;|\[\]]|(?<=\b\d{4}) (?=\D)")
@@ -28,7 +30,36 @@ def clues_in(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))[:_MOST_CLUES]
 
 
-def agreement(graph: Graph, cells: Sequence[Cell], candidates: pd.DataFrame) -> tuple[Floats, Bools]:
+def context_odds(graph: Graph, cells: Sequence[Cell], candidates: pd.DataFrame) -> tuple[Floats, Floats]:
+    """What the context says for each candidate, and what against it, in log odds."""
+    agreed, asked = _agreement(graph, cells, candidates)
+    if not asked.any():
+        return np.zeros(len(candidates)), np.zeros(len(candidates))
+    mentions = candidates["mention"].to_numpy()
+    said = pd.DataFrame([(cell.qualifier, *cell.context) for cell in cells])
+    # A country that all rows share tells less than a region that few do.
+    repeats = np.column_stack([said[column].map(said[column].value_counts()) for column in said])
+    rarity = (1 - (repeats - 1) / len(cells))[mentions]
+    is_equal = candidates["kind"].to_numpy()[:, None] == Kind.EQUAL
+    reward = weights.AGREEMENT * agreed * (1 + rarity) / 2 * np.where(is_equal, 1, 0.5)
+
+    def share_of_rows(holds: Bools) -> Floats:
+        """In what share of the other rows something holds for any candidate."""
+        held, put = np.zeros((2, *said.shape))
+        np.maximum.at(held, mentions, holds)
+        np.maximum.at(put, mentions, asked)
+        return share_of_others(held, put, np.arange(len(cells)))[mentions]
+
+    # Silence counts against a candidate only as far as the graph confirms this column in other rows.
+    penalty = rarity * np.log1p(-share_of_rows(agreed > 0))
+    # Where the column holds the names' qualifiers, a name with another one contradicts it.
+    qualifying = share_of_rows(agreed == 1)
+    qualifying[:, 0] = 1
+    penalty += weights.OTHER_QUALIFIER * qualifying * candidates["name_qualifier"].to_numpy()[:, None]
+    return reward.sum(axis=1), (penalty * (asked & (agreed == 0))).sum(axis=1)
+
+
+def _agreement(graph: Graph, cells: Sequence[Cell], candidates: pd.DataFrame) -> tuple[Floats, Bools]:
     """How far each candidate agrees, from 0 to 1, with the cell's qualifier (the first column) and with each
     context cell; and where there was anything to agree with.
     """
@@ -37,7 +68,10 @@ def agreement(graph: Graph, cells: Sequence[Cell], candidates: pd.DataFrame) -> 
     width = len(said) // len(cells)
     slots = mentions[:, None] * width + np.arange(width)
     asked = np.array([bool(text) for text in said])[slots]
-    asked[:, 0] &= candidates["cell_qualifier"].to_numpy()
+    # Where some name equals the whole cell, its qualifier has done its work.
+    unqualified = candidates["cell_qualifier"].to_numpy()
+    whole = (candidates["kind"].to_numpy() == Kind.EQUAL) & ~unqualified
+    asked[:, 0] &= unqualified & ~np.isin(mentions, mentions[whole])
     agreed = np.zeros(asked.shape)
     if not asked.any():
         return agreed, asked
@@ -55,11 +89,11 @@ def agreement(graph: Graph, cells: Sequence[Cell], candidates: pd.DataFrame) -> 
 
     wanted, owner = np.unique(entities[rows], return_inverse=True)
     stated = _among(owner, keys, *_stated_keys(graph, wanted))
-    stated |= _among(rows, keys, *_qualifier_keys(candidates["name"].tolist()))
+    spelt_out = _among(rows, keys, *_qualifier_keys(candidates["name"].tolist()))
     index = NameIndex.of(graph)
     queries, names = index.equal(words)
     nearness = _nearness(graph, wanted, queries, index.entities(names), owner, clue)
-    np.maximum.at(agreed, (rows, columns), np.maximum(stated, nearness))
+    np.maximum.at(agreed, (rows, columns), np.max([spelt_out, weights.STATED * stated, nearness], axis=0))
     return agreed, asked
 
 
@@ -114,7 +148,9 @@ def _nearness(graph: Graph, entities: Ints, clues: Ints, named: Ints, owner: Int
         np.r_[first.owner, targets[targets >= 0]],
         np.r_[first.other, distinct(named)[back.owner[targets >= 0]]],
     )
-    return np.maximum(direct, _AT_ONE_REMOVE * reach(first.owner[path], second.other[at]))
+    return np.maximum(
+        weights.STATED * direct, weights.AT_ONE_REMOVE * reach(first.owner[path], second.other[at])
+    )
 
 
 def _among(owners: Ints, values: Ints | Hashes, known_owners: Ints, known_values: Ints | Hashes) -> Bools:

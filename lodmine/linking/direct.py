@@ -55,7 +55,7 @@ def by_pattern(
                 iri_name(text[:1].upper() + text[1:]),
             ]
         )
-        for text, _ in mentions
+        for text, *_ in mentions
     ]
     return _matches(
         source, [[pattern.replace("{}", name) for name in each] for each in names], progress, type

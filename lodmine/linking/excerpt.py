@@ -10,7 +10,7 @@ import pyoxigraph as ox
 from lodmine.arrays import Ints
 from lodmine.graph.builder import GraphBuilder
 from lodmine.graph.graph import Graph, Unfetched
-from lodmine.graph.names import expand
+from lodmine.graph.names import expand, local_name
 from lodmine.graph.vocabulary import LABEL, PREFIXES, SUBCLASS, TYPE
 from lodmine.linking.cells import LONGEST_NAME
 from lodmine.linking.index import NAMING
@@ -58,10 +58,13 @@ class Excerpt:
             ).rows
             self._triples.update(rows)
             return True
-        nodes = "SELECT DISTINCT ?s { { ?s ?p ?o } UNION { ?o ?p ?s } FILTER(isIRI(?s)) }"
+        nodes = (
+            "SELECT DISTINCT ?s { { ?s ?p ?o } UNION { ?o ?p ?s FILTER(?p != rdf:type) } FILTER(isIRI(?s)) }"
+        )
         if self._count(f"{nodes} LIMIT {MOST_LABELS + 1}") > MOST_LABELS:
             return False
-        self._present.update(row[0] for row in self._endpoint.select(nodes, self._progress).rows)
+        for (term,) in self._endpoint.select(nodes, self._progress).rows:
+            self._triples.add((term, f"<{LABEL[0]}>", str(ox.Literal(local_name(term[1:-1])))))
         return True
 
     def add_named(self, names: Iterable[str]) -> dict[str, list[str]]:

@@ -90,7 +90,7 @@ class Likeness:
             evidence["cell_qualifier"] = reading.unqualified
             evidence["part_of_cell"] = reading.part
             evidence["inexact"] = kind != Kind.EQUAL and (shortened or reading.unqualified or reading.part)
-            if self._in_prose:
+            if self._in_prose:  # a graph has a song or a village for almost any word
                 evidence["loose_in_prose"] = 1 if " " not in form else shortened / 3
             merit = sum([NAME_WEIGHTS[each] * value for each, value in evidence.items()])
             if merit > best[0]:
@@ -108,7 +108,9 @@ class Likeness:
         cell_numbers, name_numbers = _numbers(cell), _numbers(name)
         if cell_numbers != name_numbers:
             nested = cell_numbers <= name_numbers or name_numbers <= cell_numbers
-            evidence["lone_number" if nested else "other_number"] = 1
+            # A small number makes a sequel or a successor; a large one is a year or a model's variant.
+            small = any(len(number) < 3 for number in cell_numbers ^ name_numbers)
+            evidence |= {"lone_number": small} if nested else {"other_number": 1}
         length = max(len(cell_key), len(name_key))
         edits = OSA.distance(cell_key, name_key, score_cutoff=2)
         # Spaces are no part of a name here either: "RX2 coupe" begins with "RX-2".

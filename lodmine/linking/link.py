@@ -1,5 +1,6 @@
 """Linking one column of a table."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,15 +28,17 @@ def link_column(
     others = dict.fromkeys(table.column(name) for name in settings.pop("context", None) or ())
     context = [table.text[name].tolist() for name in others if name != column]
     progress(f"Linking {column}", 0, 0)
+    texts = table.text[column].tolist()
     numbers: dict[tuple[str, ...], int] = {}
     match_of_row = np.array(
         [
             numbers.setdefault(cells, len(numbers) + 1) if cells[0] else 0
-            for cells in zip(table.text[column].tolist(), *context, strict=True)
+            for cells in zip(texts, *context, strict=True)
         ],
         np.int64,
     )
-    mentions = [Mention(cells[0], cells[1:]) for cells in numbers]
+    counts = Counter(texts)
+    mentions = [Mention(cells[0], cells[1:], counts[cells[0]] > 1) for cells in numbers]
     return Links(
         column, [Match("empty"), *linker.load()(graph, mentions, progress, **settings)], match_of_row
     )

@@ -20,6 +20,8 @@ class Mention(NamedTuple):
 
     text: str
     context: tuple[str, ...] = ()
+    repeated: bool = False
+    """Whether the cell's text is in more than one row."""
 
 
 class Candidate(NamedTuple):

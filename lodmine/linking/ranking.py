@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from lodmine.arrays import Bools, Floats, Ints, positions_in
+from lodmine.arrays import Floats, Ints, positions_in
 from lodmine.graph.graph import Graph
 from lodmine.graph.hierarchy import instances_of
 from lodmine.graph.names import labels
 from lodmine.linking import weights
 from lodmine.linking.cells import Cell
-from lodmine.linking.column import fellows, habit, roles_of, share_of_others, trait_fit, types_of
-from lodmine.linking.context import agreement
+from lodmine.linking.column import fellows, habit, roles_of, taken, trait_fit, types_of
+from lodmine.linking.context import context_odds
 from lodmine.linking.index import Hits, NameIndex
 from lodmine.linking.likeness import Kind, Likeness
 from lodmine.linking.links import Candidate, Match
@@ -23,7 +23,6 @@ from lodmine.progress import Progress
 
 MOST_CANDIDATES = 8
 _ROUNDS = 3
-_MOST_AGREEMENT = 5.0
 _LEAST_SHOWN = 0.002
 _UNKNOWN_FAME = 3  # added to every count of mentions, so that one or two decide nothing
 
@@ -99,56 +98,52 @@ class Ranking:
 
     def _weighed(self, candidates: pd.DataFrame) -> pd.DataFrame:
         mentions, kinds = candidates["mention"].to_numpy(), candidates["kind"].to_numpy()
-        likeness = candidates["likeness"].to_numpy()
         entities, entity = np.unique(candidates["entity"].to_numpy(), return_inverse=True)
         types = types_of(self.graph, entities)[entity]
         untyped = types[:, [-1]].toarray().ravel() > 0
         roles, degrees = roles_of(self.graph, entities)
         roles, fame = roles[entity], np.log1p(degrees[entity] / _UNKNOWN_FAME)
-        agreed, asked = agreement(self.graph, self.cells, candidates)
+        likeness = candidates["likeness"].to_numpy() + weights.FAME_IN_PARTIAL * fame * (
+            kinds == Kind.PARTIAL
+        )
+        support, doubt = context_odds(self.graph, self.cells, candidates)
+        # The name without a qualifier is the main meaning, which a crowd of minor ones must not outvote.
         qualified = candidates["name_qualifier"].to_numpy()
-        likeness = likeness + weights.FAME_IN_PARTIAL * fame * (kinds == Kind.PARTIAL)
+        crowd = np.where(qualified, np.bincount(mentions, qualified)[mentions], 1)
+        choice = likeness + support + doubt + weights.FAME_IN_CHOICE * fame - np.log(crowd) / 2
+        presence = likeness + weights.AGREEMENT_IN_PRESENCE * support + doubt
+        presence += weights.FAME_IN_PRESENCE * fame + weights.PRESENCE
+
+        repeated = np.array([cell.repeated for cell in self.cells])
+        # Among few names, a near spelling is rarely chance. This is 1 up to a thousand, 0 from a million.
+        smallness = np.clip(2 - np.log10(len(NameIndex.of(self.graph)) + 1) / 3, 0, 1)
 
         # The column's class follows from its links and the links from the class, so both are found in turns.
-        chances = _chances(likeness + _MOST_AGREEMENT * agreed.sum(axis=1), fame, mentions, qualified)
+        chances = _chances(choice, presence, mentions)
         for _ in range(0 if self._in_prose else _ROUNDS):
             type_lacking, type_shared = trait_fit(types, mentions, chances)
+            type_shared = type_shared * ~untyped
             role_lacking, role_shared = trait_fit(roles, mentions, chances)
             evidence = {
                 "type_lacking": np.log1p(-type_lacking) * ~untyped,
                 "type_unknown": np.log1p(-type_lacking) * untyped,
-                "type_shared": type_shared * ~untyped,
+                "type_shared": type_shared,
                 "role_lacking": np.log1p(-role_lacking),
                 "role_shared": role_shared,
-                "typical_near": type_shared * ~untyped * (kinds != Kind.EQUAL),
+                "typical_near": type_shared * (kinds != Kind.EQUAL),
+                "few_names": smallness * (kinds == Kind.MISSPELT) * (1 - type_shared),
+                "taken": taken(entity, kinds, chances, repeated),
                 "habit": habit(kinds, mentions, chances, len(self.cells)),
             }
-            odds = likeness + _context_odds(agreed, asked, qualified, mentions, chances)
-            odds += sum(weights.COLUMN_WEIGHTS[name] * values for name, values in evidence.items())
-            chances = _chances(odds, fame, mentions, qualified)
+            fit = sum(weights.COLUMN_WEIGHTS[name] * values for name, values in evidence.items())
+            chances = _chances(choice + fit, presence + fit, mentions)
         return candidates.assign(chance=chances)
 
 
-def _chances(odds: Floats, fame: Floats, mentions: Ints, qualified: Bools) -> Floats:
+def _chances(choice: Floats, presence: Floats, mentions: Ints) -> Floats:
     """Which of a cell's candidates it is, times whether it is any. Many namesakes make none more likely."""
-    # The name without a qualifier is the main meaning, which a crowd of minor ones must not outvote.
-    crowd = np.where(qualified, np.bincount(mentions, qualified)[mentions], 1)
-    pull = np.exp(odds + weights.FAME_IN_CHOICE * fame) / np.sqrt(crowd)
-    present = expit(odds + weights.PRESENCE + weights.FAME_IN_PRESENCE * fame)
-    return pull / np.bincount(mentions, pull)[mentions] * present
-
-
-def _context_odds(agreed: Floats, asked: Bools, qualified: Bools, mentions: Ints, chances: Floats) -> Floats:
-    """A context column counts as far as it agrees with the other rows' links more than with their rivals."""
-    agrees = (agreed > 0).astype(float)
-    right = share_of_others(agrees, asked * chances[:, None], mentions, weights.USUAL_AGREEMENT)
-    wrong = share_of_others(agrees, asked * (1 - chances[:, None]), mentions, weights.CHANCE_AGREEMENT)
-    silent = asked & (agreed == 0)
-    reward, penalty = np.log(right / wrong), np.log((1 - right) / (1 - wrong))
-    # One row's context that is not in the graph says little, unless the column shows that it usually is.
-    shown = share_of_others(np.ones(agrees.shape), asked * chances[:, None], mentions)
-    odds = agreed * np.clip(reward, 0, _MOST_AGREEMENT) + silent * shown * np.minimum(penalty, 0)
-    return odds.sum(axis=1) + weights.OTHER_QUALIFIER * (silent[:, 0] & qualified)
+    pull = np.exp(choice)
+    return pull / np.bincount(mentions, pull)[mentions] * expit(presence)
 
 
 def decided(shortlist: tuple[Candidate, ...], threshold: float) -> Match:

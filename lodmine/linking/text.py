@@ -84,29 +84,20 @@ def _by_labels(
 
 def _surnames(graph: Graph, shortlists: Shortlists, threshold: float) -> Shortlists:
     """Texts that name Ada Lovelace in full, and no other Lovelace, mean her by "Lovelace"."""
-    full = {
-        text: person
-        for text, shortlist in shortlists.items()
-        if " " in text and text.split()[-1] in shortlists
-        for person in decided(shortlist, threshold).chosen
-    }
-    nodes = graph.terms.find([person.iri for person in full.values()])
+    bearers: dict[str, dict[str, Candidate]] = {}
+    for text, shortlist in shortlists.items():
+        last = text.split()[-1]
+        if last != text and last in shortlists and not decided(shortlists[last], threshold).chosen:
+            for bearer in decided(shortlist, threshold).chosen:
+                bearers.setdefault(last, {})[bearer.iri] = bearer
+    sole = {last: bearer for last, found in bearers.items() for bearer in found.values() if len(found) == 1}
+    nodes = graph.terms.find([bearer.iri for bearer in sole.values()])
     owners, classes = memberships(graph, nodes, TYPE, SUBCLASS, np.inf)
     people = set(owners[np.isin(classes, graph.terms.known(_PERSON))].tolist())
-    bearers: dict[str, dict[str, Candidate]] = {}
-    for at, (text, person) in enumerate(full.items()):
-        if at in people:
-            bearers.setdefault(text.split()[-1], {})[person.iri] = person
     return {
-        surname: (
-            *(
-                each._replace(score=round(_SURNAME_CHANCE * each.score / len(found), 4))
-                for each in found.values()
-            ),
-            *shortlists[surname],
-        )
-        for surname, found in bearers.items()
-        if not decided(shortlists[surname], threshold).chosen
+        last: (bearer._replace(score=round(_SURNAME_CHANCE * bearer.score, 4)), *shortlists[last])
+        for at, (last, bearer) in enumerate(sole.items())
+        if at in people
     }
 
 

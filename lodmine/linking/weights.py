@@ -1,7 +1,8 @@
 """What each piece of evidence is worth, in log odds that a candidate is the entity meant.
 
-The weights are a regularised maximum-likelihood fit to half of the T2D tables, as written and with typing
-errors, rounded. Those for evidence that T2D lacks (case, other names, services, prose, context) are reasoned.
+Most weights are a regularised maximum-likelihood fit to half of the T2D tables, with and without typing
+errors. Those for what T2D hardly shows (case, other names, prefixes, services, prose, context, small graphs)
+are set by judgement.
 """
 
 NAME_WEIGHTS = {
@@ -26,7 +27,7 @@ NAME_WEIGHTS = {
     "second_edit": -1.9,
     # Words that only one side has
     "partial": -1.3,
-    "prefix": 0.6,
+    "prefix": 1.3,
     "loose_words": -0.3,
     "cell_unmatched": -4.2,
     "name_unmatched": -3.4,
@@ -34,7 +35,7 @@ NAME_WEIGHTS = {
     "little_shared": -1.3,
     "same_ends": 1.0,
     "one_word_cell": 1.2,
-    "one_word_name": -1.2,
+    "one_word_name": -1.8,
     "unrelated": -20.0,
 }
 
@@ -46,12 +47,16 @@ COLUMN_WEIGHTS = {
     "role_shared": 2.0,
     "typical_near": 0.4,
     "habit": 0.5,
+    "few_names": 1.5,
+    "taken": -5.0,
 }
 
-USUAL_AGREEMENT = 0.6
-"""How often a context cell, or a qualifier, agrees with the right entity when nothing else is known,"""
-CHANCE_AGREEMENT = 0.01
-"""and how often with a wrong one."""
+AGREEMENT = 12.0
+"""A context cell is the name's own qualifier. That outweighs any fame in choosing among namesakes,"""
+AGREEMENT_IN_PRESENCE = 0.25
+"""but only this share of it counts for there being a match at all: context must not excuse an unlike name."""
+STATED, AT_ONE_REMOVE = 0.7, 0.35
+"""The share of that for agreeing with a literal, class or neighbour, and with a neighbour's neighbour."""
 OTHER_QUALIFIER = -3.0
 """The cell says "Springfield, Ohio", and the name says "Springfield, Illinois"."""
 
