@@ -71,7 +71,8 @@ def _grow(rows: Rows, target: Floats, weights: Floats, count: int, seed: int) ->
 
 def _mean_prediction(trees: list[Any], rows: Rows) -> Floats:
     features = _single_precision(rows)
-    return sum(tree.tree_.value[tree.tree_.apply(features), :, 0] for tree in trees) / len(trees)
+    total = sum(tree.tree_.value[tree.tree_.apply(features), :, 0] for tree in trees)
+    return np.divide(total, len(trees))
 
 
 def _single_precision(rows: Rows) -> Rows:

@@ -47,16 +47,16 @@ def grow(entries: Entries, members: Ints, target: Target, min_leaf: int) -> tupl
     """The unpruned tree for some rows, those rows in a new order, and each node's (start, stop) in it."""
     room = 2 * len(members)
     tree = Tree(np.full(room, LEAF), np.zeros(room), np.zeros(room, np.int64))
-    members = members.astype(np.int32)
+    members = members.astype(np.int64)
     spans = np.zeros((room, 4), np.int64)
     spans[0] = 0, len(members), 0, len(entries.rows)
-    own = Entries(*(array.copy() for array in entries))
-    spare = Entries(*(np.empty_like(array) for array in entries))
+    own = Entries._make(array.copy() for array in entries)
+    spare = Entries._make(np.empty_like(array) for array in entries)
     tallies = np.zeros((3, target.classes or 3))
     tests = np.empty((np.count_nonzero(np.diff(entries.columns)) + 1, 4))
     is_above = np.zeros(len(target.amounts), np.bool_)
     size = _grow(tree, spans, members, own, spare, target, float(min_leaf), tallies, tests, is_above)
-    return Tree(*(array[:size] for array in tree)), members, spans[:size, :2]
+    return Tree._make(array[:size] for array in tree), members, spans[:size, :2]
 
 
 @njit(cache=True, nogil=True)
@@ -96,7 +96,7 @@ def part_members(members: Ints, start: int, stop: int, is_above: Bools) -> int:
 @njit(cache=True, nogil=True)
 def _find_leaves(tree: Tree, rows: Parts, reached: Ints) -> None:
     for row in range(len(reached)):
-        reached[row] = leaf_of(tree, rows, row, np.int64(0))
+        reached[row] = leaf_of(tree, rows, row, 0)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -41,7 +41,7 @@ class KNNRegressor(Regressor):
 
     def _fit(self, rows: Rows, target: Floats) -> None:
         self._points = Points(rows)
-        self._totals = np.bincount(self._points.of_row, target)[:, None]
+        self._totals = np.bincount(self._points.of_row, target).astype(np.float64)[:, None]
 
     def _predict(self, rows: Rows) -> Floats:
         return _neighbour_means(self._points, self._totals, rows, self.k)[:, 0]

@@ -71,7 +71,8 @@ class M5Rules(Regressor):
         """The rules as text, in the order in which they are tried."""
         self._require_fitted()
         return "\n\n".join(
-            f"Rule {number} ({plural(rule.rows, 'row')}, RMSE {rule.rmse:.4g})\n{rule.describe(feature_names)}"
+            f"Rule {number} ({plural(rule.rows, 'row')}, RMSE {rule.rmse:.4g})\n"
+            + rule.describe(feature_names)
             for number, rule in enumerate(self.rules_, start=1)
         )
 
@@ -93,7 +94,7 @@ def _path_to_largest_leaf(tree: Tree, sizes: Ints) -> list[int]:
 
 
 def _conditions(tree: Tree, path: list[int]) -> tuple[Condition, ...]:
-    """The tests along a path. A later test on the same side of a feature is tighter, and replaces the first."""
+    """The tests along a path. Of those on one side of a feature, only the last and tightest is kept."""
     tightest = {}
     for node, child in pairwise(path):
         feature, above = int(tree.feature[node]), bool(child != tree.below[node])

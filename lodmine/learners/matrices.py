@@ -27,7 +27,7 @@ def as_rows(X: Any) -> Rows:
             raise InputError(f"The features must be a table of numbers: {error}") from error
     if X.ndim != 2:
         raise InputError(f"The features must be a table of rows and columns, but their shape is {X.shape}.")
-    rows = X if isinstance(X, Rows) and X.dtype == np.float64 else Rows(X, dtype=np.float64)
+    rows = X if isinstance(X, sparse.csr_array) and X.dtype == np.float64 else Rows(X, dtype=np.float64)
     if not (rows.has_canonical_format and rows.data.all()):
         rows = rows.copy()
         rows.sum_duplicates()
@@ -42,9 +42,9 @@ def as_rows(X: Any) -> Rows:
 def parts(matrix: Any) -> Parts:
     """Writable and contiguous, since Numba would compile again for any other kind of array."""
     return (
-        np.require(matrix.indptr, np.int32, "CW"),
-        np.require(matrix.indices, np.int32, "CW"),
-        np.require(matrix.data, np.float64, "CW"),
+        np.require(matrix.indptr, np.int32, ["C", "W"]),
+        np.require(matrix.indices, np.int32, ["C", "W"]),
+        np.require(matrix.data, np.float64, ["C", "W"]),
     )
 
 

@@ -190,7 +190,7 @@ def _select_terms(
             squares, count, parameters
         ):
             return
-        _sweep(scatter, offered, np.int64(weakest))
+        _sweep(scatter, offered, weakest)
         is_kept[weakest] = False
         parameters -= 1
 

@@ -83,7 +83,7 @@ class Points:
 
 
 def nearest_rows(X: Any, row: int, k: int = 5) -> tuple[Ints, Floats]:
-    """The positions of the k other rows nearest to one row, and their distances. Ties keep the rows' order."""
+    """The positions and distances of the k other rows nearest to one row. Ties keep the rows' order."""
     rows = as_rows(X)
     if not 0 <= row < rows.shape[0]:
         raise InputError(f"There is no row {row} among {plural(rows.shape[0], 'row')}, counted from 0.")

@@ -23,7 +23,7 @@ def prune(tree: Tree, rows: Rows, target: Target, confidence: float) -> Floats:
     # First drop the subtrees that do not even lower the training error, then those unlikely to on new rows.
     for is_pessimistic in (False, True):
         spans, stack = np.zeros((size, 2), np.int64), np.zeros(size + 1, np.int64)
-        members, is_above = np.arange(count, dtype=np.int32), np.zeros(count, np.bool_)
+        members, is_above = np.arange(count, dtype=np.int64), np.zeros(count, np.bool_)
         spans[0, 1] = count
         scratch = spans, stack, members, is_above, np.empty(count, np.int64)
         _prune(tree, parts(rows), target, limit, is_pessimistic, tallies, errors, *scratch)
@@ -60,9 +60,7 @@ def _prune(
             errors[node] = _leaf_errors(tallies[node], limit, is_pessimistic)
             if feature[node] != LEAF:
                 for at in range(start, stop):
-                    is_above[members[at]] = (
-                        value_at(rows, np.int64(members[at]), feature[node]) > threshold[node]
-                    )
+                    is_above[members[at]] = value_at(rows, members[at], feature[node]) > threshold[node]
                 middle, child = part_members(members, start, stop, is_above), below[node]
                 spans[child, 0], spans[child, 1] = start, middle
                 spans[child + 1, 0], spans[child + 1, 1] = middle, stop
@@ -83,7 +81,7 @@ def _prune(
         # Try the larger branch in the node's place: lend it the other rows, then take them back.
         as_branch = errors[large]
         for at in range(spans[small, 0], spans[small, 1]):
-            row = np.int64(members[at])
+            row = members[at]
             leaf = reached[at] = leaf_of(tree, rows, row, large)
             as_branch -= _leaf_errors(tallies[leaf], limit, is_pessimistic)
             tallies[leaf, codes[row]] += weights[row]
