@@ -40,14 +40,14 @@ def oxigraph(graphs: Graphs | bytes) -> Iterator[str]:
 
 @contextmanager
 def virtuoso(graphs: Graphs, *, row_cap: int = 500) -> Iterator[str]:
-    """The address of a Virtuoso server. Give one of the graphs as the default, or its own triples show too."""
+    """The address of a Virtuoso server. Without a default graph, its own triples show too."""
     with tempfile.TemporaryDirectory() as folder:
         sql_port, port = free_ports(2)
         Path(folder, "virtuoso.ini").write_text(
             "[Database]\nDatabaseFile = v.db\nErrorLogFile = v.log\nLockFile = v.lck\n"
             "TransactionFile = v.trx\nxa_persistent_file = v.pxa\n"
-            f"[Parameters]\nServerPort = 127.0.0.1:{sql_port}\nDisableUnixSocket = 1\nDirsAllowed = {folder}\n"
-            "NumberOfBuffers = 20000\n"
+            f"[Parameters]\nServerPort = 127.0.0.1:{sql_port}\nDisableUnixSocket = 1\n"
+            f"DirsAllowed = {folder}\nNumberOfBuffers = 20000\n"
             f"[HTTPServer]\nServerPort = 127.0.0.1:{port}\nServerThreads = 10\n"
             f"[SPARQL]\nResultSetMaxRows = {row_cap}\n"
         )

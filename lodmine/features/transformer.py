@@ -23,7 +23,7 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
     """Turns a column of IRIs into a sparse matrix of weighted graph features.
 
     A cell holds one IRI, several parted by spaces, or nothing, which gives a row of zeros.
-    `graph` is a graph or an endpoint. `features` is the name of a set, or a `Choice` of a set and its options.
+    `graph` may be an endpoint. `features` is the name of a set, or a `Choice` of a set and its options.
     """
 
     def __init__(

@@ -72,7 +72,7 @@ def _best_labels(graph: Graph, ids: Ints) -> tuple[Ints, list[str]]:
     found = graph.terms.literals(edges.other)
     languages = [_LANGUAGES_SHOWN_FIRST.get(tag.split("-")[0], 3) for tag in found.language.to_pylist()]
     preference = np.argmax(edges.predicate[:, None] == graph.terms.find(LABEL), axis=1)
-    order = np.lexsort((preference, languages, edges.owner))
+    order = np.lexsort((preference, np.array(languages), edges.owner))
     owners, firsts = np.unique(edges.owner[order], return_index=True)
     return owners, found.text.take(order[firsts]).to_pylist()
 

@@ -14,7 +14,7 @@ MOST_LISTED = 500
 
 @dataclass(frozen=True)
 class Use:
-    """A class with the number of statements that give it as a type, or a predicate with that of its triples."""
+    """A class, with how often it is given as a type, or a predicate, with its number of triples."""
 
     iri: str
     label: str

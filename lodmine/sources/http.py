@@ -1,4 +1,4 @@
-"""The one way in which lodmine speaks HTTP: with its name, bounded retries, and waits that can be cancelled."""
+"""How lodmine speaks HTTP: with its name, bounded retries, and waits that can be cancelled."""
 
 import gzip
 import json
@@ -15,7 +15,6 @@ from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from http.client import HTTPException
 from importlib import metadata
-from itertools import count
 from typing import Any, Self
 from urllib import request as urllib
 from urllib.error import URLError
@@ -106,7 +105,9 @@ def send(request: urllib.Request, progress: Progress = silent) -> Reply:
     host = urlsplit(address).netloc
     request.add_header("User-Agent", user_agent())
     request.add_header("Accept-Encoding", "gzip")
-    for attempt in count(1):
+    attempt = 0
+    while True:
+        attempt += 1
         while (left := _quiet_until.get(host, 0) - time.monotonic()) > 0:
             progress(f"Waiting for {host}, which is busy", 0, 0)
             time.sleep(min(left, POLL))
@@ -130,7 +131,6 @@ def send(request: urllib.Request, progress: Progress = silent) -> Reply:
             if pause > LONGEST_WAIT:
                 raise ServiceError(f"{address} is busy, and asks to be left for {pause / 60:,.0f} minutes.")
         _quiet_until[host] = max(_quiet_until.get(host, 0), time.monotonic() + pause)
-    raise AssertionError
 
 
 def get_json(

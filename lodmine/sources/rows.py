@@ -64,7 +64,7 @@ def rows_of_class(
     named = sorted((term for term in instances if term[0] == "<"), key=text_of)
     if not named:
         raise InputError(
-            f'"{class_name}" has no instance with an IRI, and a blank node cannot be a row. Choose another class.'
+            f'"{class_name}" has no instance with an IRI; a blank node cannot be a row. Choose another.'
         )
     notes = []
     if len(named) < len(instances):

@@ -25,7 +25,7 @@ def graph_around(source: Source, iris: Iterable[str], needs: Needs, progress: Pr
 
 
 def without_predicates(source: Source, predicates: Iterable[str]) -> Source:
-    """The source less some predicates. A misspelt one is an error, which an endpoint gives when it is used."""
+    """The source less some predicates. A misspelt one is an error; for an endpoint, when it is used."""
     return excluding(source, predicates) if isinstance(source, Graph) else source.excluding(predicates)
 
 

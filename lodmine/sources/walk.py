@@ -66,7 +66,7 @@ def _follow(reader: Reader[Node], start: set[Node], hop: Hop, walked: Walked[Nod
         found = set().union(*(reader.step(frontier, direction, hop.via) for direction in hop.directions))
         if hop.inferred:
             found |= _implied(reader, frontier, found, walked)
-        frontier = found - reached - start
+        frontier = found - reached  # an entity that is met again may now count as a hub
         reached |= found
         steps += 1
     if hop.named:

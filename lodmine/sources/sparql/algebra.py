@@ -48,7 +48,7 @@ class Algebra:
         return sorted(variables, key=written.index)
 
     def predicates_behind(self, column: str, entity_column: str) -> tuple[str, ...]:
-        """The predicates that lead from the entity to a column, or to the variables that it is computed from."""
+        """The predicates that lead from the entity to a column, or to what it is computed from."""
         entities, _ = self._origins(Variable(entity_column))
         variables, patterns = self._origins(Variable(column))
         from_entity = self._distances(entities)
@@ -63,7 +63,22 @@ class Algebra:
                 and far in from_here
                 and from_entity[near] + 1 + from_here[far] == from_entity.get(variable)
             ]
-        return tuple(_predicates(patterns))
+        open_ones = {predicate for _, predicate, _ in patterns if isinstance(predicate, Variable)}
+        return tuple(sorted(set(_predicates(patterns)).union(*map(self._listed_values, open_ones))))
+
+    def _listed_values(self, predicate: Variable) -> set[str]:
+        tables = (
+            node["res"]
+            for node in _parts(self._root)
+            if isinstance(node, CompValue) and node.name == "values"
+        )
+        listed = {str(row[predicate]) for table in tables for row in table if predicate in row}
+        if not listed:
+            raise InputError(
+                f"The target is read through ?{predicate}, so it cannot be kept out of the features. "
+                "Name the predicate, or list the choices with VALUES."
+            )
+        return listed
 
     def _origins(self, variable: Variable) -> tuple[set[Variable], list[Pattern]]:
         """The variables that one is computed from, itself included, and the patterns that it tests."""

@@ -13,7 +13,7 @@ from lodmine.graph.needs import Needs
 from lodmine.progress import Progress
 from lodmine.sources.sparql import queries
 from lodmine.sources.sparql.answers import Row
-from lodmine.sources.sparql.blanks import BlankNodes, is_blank
+from lodmine.sources.sparql.blanks import BlankNodes, in_answer, is_blank
 from lodmine.sources.sparql.endpoint import Endpoint
 from lodmine.sources.sparql.reader import EndpointReader
 from lodmine.sources.sparql.survey import fetch_labels, graph_of, resolve_at
@@ -25,7 +25,6 @@ MOST_WHOLE = 1_000_000
 TYPING_SAMPLE = 2_000
 """The most literals of one predicate that are fetched to tell what kind of values it holds."""
 
-_DEEPEST = 8  # no feature set walks further
 _SMALL_HUB = 200  # up to so many triples, a place in a batch costs less than a query with a LIMIT
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:\S")
 
@@ -67,13 +66,14 @@ class _Fetch:
         self.needs = needs.resolved(lambda name: resolve_at(endpoint, name, "predicate", progress))
         self.notes: tuple[str, ...] = ()
         lengths = (sum(1 if hop.times == math.inf else hop.times for hop in route) for route in needs.routes)
-        steps = _DEEPEST if needs.whole else int(max(lengths, default=1))
+        steps = int(max(lengths, default=1))
         self._blank_nodes = BlankNodes(endpoint, steps, progress)
         self._anchors = 0
 
     def walk(self) -> Walked[str]:
         if self.needs.whole:
             self._add_everything()
+            return Walked(set(self.entities))
         walked = walk(self.reader, self.entities, self.needs)
         while self._add_blank_nodes():  # they can lead to more IRIs, and those to more blank nodes
             walked = walk(self.reader, self.entities, self.needs)
@@ -140,9 +140,9 @@ class _Fetch:
                 f'"incoming" together with "inference" needs the whole graph, and {self.endpoint.address} '
                 f"has more than {MOST_WHOLE:,} triples. Turn one of them off."
             )
-        subjects, objects = (self.endpoint.select(queries.all_iris(way), self.progress) for way in DIRECTIONS)
-        self.reader.step({node for (node,) in subjects.rows}, "out", None)
-        self.reader.anchors.update((node, "in") for (node,) in objects.rows)
+        rows = self.endpoint.select(queries.all_triples(self.endpoint.preset), self.progress).rows
+        kept = (row for row in rows if row[1] not in self.reader.excluded)
+        self.reader.ground.update((in_answer(0, s), p, in_answer(0, o)) for s, p, o in kept)
 
     def _add_example(self, predicate: str) -> None:
         term = f"<{predicate}>"

@@ -31,6 +31,11 @@ def is_blank(term: str) -> bool:
     return term.startswith("_:") and not term.startswith("_:<<(")
 
 
+def in_answer(number: int, term: str) -> str:
+    """A blank node gets a name that is valid in N-Triples and is its answer's own. Other terms stay."""
+    return f"_:a{number}x{term[2:].encode().hex()}" if is_blank(term) else term
+
+
 @dataclass(frozen=True)
 class Cluster:
     triples: list[Row]
@@ -100,17 +105,14 @@ class BlankNodes:
 
     def _clusters(self, answer: Answer) -> Iterator[Cluster]:
         self._answers += 1
-
-        def renamed(term: str) -> str:
-            return f"_:a{self._answers}x{term[2:].encode().hex()}" if is_blank(term) else term
-
+        renamed = partial(in_answer, self._answers)
         triples = {(renamed(s or node), p, renamed(o or node)) for node, p, s, o in answer.rows}
         described = {renamed(row[0]) for row in answer.rows}
         joined = DisjointSet(term for triple in triples for term in triple if is_blank(term))
         for s, _, o in triples:
             if is_blank(s) and is_blank(o):
                 joined.merge(s, o)
-        members = defaultdict(list)
+        members: dict[str, list[Row]] = defaultdict(list)
         for s, p, o in triples:
             members[joined[s if is_blank(s) else o]].append((s, p, o))
         for root, rows in members.items():

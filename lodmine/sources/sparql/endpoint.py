@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from itertools import groupby
 from typing import Any, Self
 
 from lodmine.graph.vocabulary import PREFIXES
@@ -12,11 +13,12 @@ from lodmine.progress import Progress, silent
 from lodmine.sources.credentials import Credentials
 from lodmine.sources.http import Json, TooMuch, checked_address
 from lodmine.sources.presets import PRESETS, Preset
+from lodmine.sources.sparql import queries
 from lodmine.sources.sparql.answers import Answer, Row
 from lodmine.sources.sparql.batches import FIRST_SIZE, FetchFailed, in_batches
 from lodmine.sources.sparql.client import Client
 from lodmine.sources.sparql.shelf import Shelf
-from lodmine.sources.sparql.syntax import KEYS, Select, iri, is_valid_iri, literal
+from lodmine.sources.sparql.syntax import KEYS, Select, iri, is_valid_iri, text_of
 from lodmine.store import Store, default_store, digest
 
 
@@ -74,8 +76,9 @@ class Endpoint:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without credentials, which the copy looks for in its own environment, and without the store."""
-        options = {"default_graph": self.default_graph, "exclude": self.exclude}
-        return partial(Endpoint, **options, preset=self.preset and self.preset.name), (self.address,)
+        preset = self.preset.name if self.preset else None
+        make = partial(Endpoint, default_graph=self.default_graph, exclude=self.exclude, preset=preset)
+        return make, (self.address,)
 
     @property
     def prefixes(self) -> Mapping[str, str]:
@@ -111,7 +114,7 @@ class Endpoint:
         text, edition = Select.read(query, self.prefixes).text, self._edition
 
         def fetch() -> Answer:
-            answer = self._client.ask_all(text, progress)
+            answer = self._client.ask(text, progress, paged=True)
             self._note_fetch(edition)
             return answer
 
@@ -130,7 +133,7 @@ class Endpoint:
 
         The query selects ?key first and has the text `VALUES ?key {}`, where batches of keys are put in. Keys
         are terms: IRIs in angle brackets, or what `syntax.literal` gives. A key's rows must not depend on the
-        other keys, as they would under a LIMIT. Keys that fail raise `FetchFailed`, which has the others' rows.
+        other keys, as they would under a LIMIT. Keys that fail raise `FetchFailed`, with the others' rows.
         """
         if KEYS not in query:
             raise ValueError(f"The query lacks {KEYS}")
@@ -152,17 +155,28 @@ class Endpoint:
         self, query: str, keys: Sequence[str], progress: Progress, *, paged: bool = False
     ) -> Answer:
         """The uncached answer for one batch of keys. It comes in pages for a single key, or if `paged`."""
-        ask = self._client.ask_all if paged or len(keys) == 1 else self._client.ask
-        return ask(query.replace(KEYS, values_clause(keys)), progress)
+        batched = query.replace(KEYS, self._binding(keys, progress))
+        return self._client.ask(batched, progress, paged=paged or len(keys) == 1)
+
+    def _binding(self, keys: Sequence[str], progress: Progress) -> str:
+        """The pattern that binds ?key to each key. Real graphs have invalid IRIs, which go in as text."""
+        if not any(map(_is_invalid, keys)):
+            return f"VALUES ?key {{ {' '.join(keys)} }}"
+        iris = list(map(text_of, keys))
+        made = queries.made_from_text(iris)
+        is_lenient = len(self.select(f"SELECT ?key WHERE {{ {made} }}", progress).rows) == len(keys)
+        return made if is_lenient else queries.found_by_text(iris)
 
     def _rows_by_key(self, query: str, keys: Sequence[str], progress: Progress) -> dict[str, list[Row]]:
         rows: dict[str, list[Row]] = {key: [] for key in keys}
-        for row in self.ask_about(query, keys, progress).rows:
-            key = keys[0] if len(keys) == 1 else row[0]
-            if key in rows:
-                rows[key].append(row[1:])
-            elif key:  # an unbound key is the empty group that some servers add to a count
-                raise TooMuch(f"{self.address} spells {key} in a way of its own.")
+        for _, alike in groupby(sorted(keys, key=_is_invalid), _is_invalid):
+            batch = list(alike)
+            for row in self.ask_about(query, batch, progress).rows:
+                key = batch[0] if len(batch) == 1 else row[0]
+                if key in rows:
+                    rows[key].append(row[1:])
+                elif key:  # an unbound key is the empty group that some servers add to a count
+                    raise TooMuch(f"{self.address} spells {key} in a way of its own.")
         return rows
 
     @property
@@ -173,14 +187,8 @@ class Endpoint:
         self.store.remember(digest("fetched", edition), lambda: Json(time.time()), Json)
 
 
-def values_clause(keys: Sequence[str]) -> str:
-    """Binds ?key to each term. Real graphs have IRIs that no query can spell, so those are made from text."""
-    odd = {key for key in keys if key.startswith("<") and not is_valid_iri(key[1:-1])}
-    clause = f"VALUES ?key {{ {' '.join(key for key in keys if key not in odd)} }}"
-    if not odd:
-        return clause
-    texts = " ".join(literal(key.strip("<>") if key in odd else key[1:-1]) for key in keys)
-    return f"{{ VALUES ?text {{ {texts} }} BIND(IRI(?text) AS ?key) FILTER(BOUND(?key)) }}"
+def _is_invalid(key: str) -> bool:
+    return key.startswith("<") and not is_valid_iri(text_of(key))
 
 
 def _new_edition() -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lodmine.graph.graph import DIRECTIONS, Direction
 from lodmine.graph.vocabulary import LABEL, TYPE
 from lodmine.sources.presets import Preset
-from lodmine.sources.sparql.syntax import KEYS, iri
+from lodmine.sources.sparql.syntax import KEYS, iri, literal
 
 
 def triple(near: str, predicate: str, far: str, direction: Direction) -> str:
@@ -14,6 +14,18 @@ def triple(near: str, predicate: str, far: str, direction: Direction) -> str:
 
 def among(variable: str, iris: Sequence[str]) -> str:
     return f"FILTER({variable} IN ({', '.join(map(iri, iris))}))"
+
+
+def made_from_text(iris: Sequence[str]) -> str:
+    """Binds ?key to IRIs that no query can spell, on a server that is lenient enough."""
+    texts = " ".join(map(literal, iris))
+    return f"{{ VALUES ?text {{ {texts} }} BIND(IRI(?text) AS ?key) FILTER(BOUND(?key)) }}"
+
+
+def found_by_text(iris: Sequence[str]) -> str:
+    """Does the same on any server, by reading all triples."""
+    only = f"FILTER(isIRI(?key) && STR(?key) IN ({', '.join(map(literal, iris))}))"
+    return f"{{ SELECT DISTINCT ?key WHERE {{ {{ ?key ?any ?end }} UNION {{ ?end ?any ?key }} {only} }} }}"
 
 
 def no_housekeeping(preset: Preset | None) -> str:
@@ -25,7 +37,7 @@ def no_housekeeping(preset: Preset | None) -> str:
 
 
 def edges(direction: Direction, via: Sequence[str] | None, preset: Preset | None) -> str:
-    """A predicate that is asked for by name is fetched even if it is housekeeping, as linkers need redirects."""
+    """Housekeeping that is asked for by name is fetched, as linkers need redirects."""
     only = no_housekeeping(preset) if via is None else among("?p", via)
     return f"SELECT DISTINCT ?key ?p ?far WHERE {{ {KEYS} {triple('?key', '?p', '?far', direction)} {only} }}"
 
@@ -71,10 +83,8 @@ def literals_of(predicate: str, most: int) -> str:
     return f"SELECT DISTINCT ?s ?o WHERE {{ {pattern} }} LIMIT {most}"
 
 
-def all_iris(direction: Direction) -> str:
-    """Those with outgoing triples, or those that a blank node points to."""
-    only = "isIRI(?node)" if direction == "out" else "isIRI(?node) && isBlank(?far)"
-    return f"SELECT DISTINCT ?node WHERE {{ {triple('?node', '?p', '?far', direction)} FILTER({only}) }}"
+def all_triples(preset: Preset | None) -> str:
+    return f"SELECT DISTINCT ?s ?p ?o WHERE {{ ?s ?p ?o {no_housekeeping(preset)} }}"
 
 
 def blank_triples(anchors: Sequence[Direction], depth: int) -> str:
@@ -90,7 +100,9 @@ def blank_triples(anchors: Sequence[Direction], depth: int) -> str:
         return f"{{ SELECT DISTINCT {name} WHERE {{ {before} {step} FILTER(isBlank({name})) }} }}"
 
     ends = "{ ?b ?p ?object } UNION { ?subject ?p ?b }"
-    levels = " UNION ".join(f"{{ {level(number, '?b')} {ends} }}" for number in range(depth + 1))
+    # A step can be taken back, so the last two levels hold all earlier ones, but for nodes that stand alone.
+    numbers = sorted({0, max(depth - 1, 0), depth})
+    levels = " UNION ".join(f"{{ {level(number, '?b')} {ends} }}" for number in numbers)
     return f"SELECT DISTINCT ?b ?p ?subject ?object WHERE {{ {levels} }}"
 
 

@@ -81,7 +81,7 @@ class EndpointReader:
             far
             for node in nodes
             for edges in (
-                some.get(node) or served.get(node, ()),
+                some.get(node) or served.get(node, []),
                 self._blank_edges.get((node, direction), ()),
             )
             for predicate, far in edges

@@ -25,7 +25,8 @@ _NOT_CODE = re.compile(
 _PROLOGUE = re.compile(r"(?:\s*(?:BASE|PREFIX\s*[\w.-]*:)\s*<_*>)*\s*(?=SELECT\b)", re.IGNORECASE)
 _UPDATE = re.compile(r"(?<![\w?$:@-])(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY)(?![\w:.-])", re.I)
 _DATASET = re.compile(r"(?<![\w?$:@-])FROM\s*(?:NAMED\s*)?(?:<_*>|[\w.-]*:[^\s{]*)", re.IGNORECASE)
-_LETTER_ESCAPE = re.compile(r"\\\\|\\(?:u00|U000000)(4[1-9A-Fa-f]|5[0-9Aa]|6[1-9A-Fa-f]|7[0-9Aa])")
+# Escapes could hide a keyword. That of "u" stays, which `literal` needs and no refused keyword has.
+_LETTER_ESCAPE = re.compile(r"\\\\|\\(?:u00|U000000)(?![57]5)(4[1-9A-Fa-f]|5[0-9Aa]|6[1-9A-Fa-f]|7[0-9Aa])")
 
 
 def is_valid_iri(text: str) -> bool:
@@ -45,10 +46,9 @@ def iri(text: str) -> str:
 
 def literal(text: str, language: str | None = None) -> str:
     """Any text as a term of a query."""
-    import rdflib  # slow to import, and not needed for features
-
     try:
-        quoted = rdflib.Literal(text, lang=language or None).n3()
+        # Not rdflib's n3(), which leaves a string open if it has a line break and ends in \".
+        quoted = str(ox.Literal(text, language=language or None))
     except ValueError as error:
         raise InputError(f'"{language}" is not a language tag. Use one such as "en" or "pt-BR".') from error
     # Some servers expand \u0022 before they parse, even after another backslash. So the "u" is escaped too.
