@@ -12,13 +12,15 @@ from lodmine.graph.names import excluding
 from lodmine.linking.link import link_column
 from lodmine.progress import Progress, silent
 from lodmine.sources.files import files_key, read_files, read_rdflib
+from lodmine.sources.source import Source
 from lodmine.store import default_store
 from lodmine.table import read
 
 if TYPE_CHECKING:
     import rdflib
 
-    from lodmine.process.results import Results
+    from lodmine.evaluation.results import Results
+    from lodmine.process.description import Process
 
 PathLike = str | os.PathLike[str]
 
@@ -42,15 +44,31 @@ def read_table(path: PathLike, **options: Any) -> pd.DataFrame:
 
 
 def link(
-    table: pd.DataFrame, graph: Graph, column: str, method: str = "label", **options: Any
+    table: pd.DataFrame, graph: Source, column: str, method: str = "label", **options: Any
 ) -> pd.DataFrame:
     """The table, with COLUMN_iri, COLUMN_label and COLUMN_score added. The options are the method's."""
     return link_column(read.Table.of(table), graph, column, method, options).added_to(table)
 
 
-def run(process: PathLike, *, progress: Progress = silent) -> "Results":
-    """Run a process file's grid."""
-    from lodmine.process.file import read_process
-    from lodmine.process.pipeline import Pipeline
+def run(process: "PathLike | Process", *, progress: Progress = silent) -> "Results":
+    """Run the grid of a process, a process file or a project file. Cells computed before are not run again."""
+    from lodmine.process.project_file import opened
 
-    return Pipeline(read_process(Path(process)), progress=progress).results()
+    with opened(process, progress) as (_, results):
+        return results()
+
+
+def predict(
+    process: "PathLike | Process",
+    rows: pd.DataFrame | PathLike,
+    *,
+    graph_files: Iterable[PathLike] = (),
+    progress: Progress = silent,
+) -> pd.DataFrame:
+    """New rows with a `prediction`, from the recommended cell fitted on all labelled rows."""
+    from lodmine.process import apply
+    from lodmine.process.project_file import opened
+
+    new = read.Table.of(rows) if isinstance(rows, pd.DataFrame) else read.read_table(Path(rows))
+    with opened(process, progress) as (pipeline, results):
+        return apply.predict(pipeline, apply.recommended(results()), new, list(map(Path, graph_files)))

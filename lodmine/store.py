@@ -52,6 +52,10 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
+def array_digest(array: NDArray[Any]) -> str:
+    return hashlib.sha256(array.tobytes()).hexdigest()[:32]
+
+
 def file_digest(path: Path) -> str:
     """A digest of a file's bytes, which are read again only when the file has changed."""
     try:
@@ -128,6 +132,12 @@ class Store:
         if on_disk:
             with suppress(OSError):  # a full or read-only cache costs time, never a result
                 self._write(key, {**value.pack(), "_seconds": np.array([seconds])})
+
+    def forget(self, key: str) -> None:
+        """Let go of a value that is held in memory only."""
+        with self._lock:
+            if entry := self._entries.pop(key, None):
+                self._held_bytes -= entry.size
 
     def _hold(self, key: str, value: Any, seconds: float) -> Entry:
         entry = Entry(value, seconds, ENTRY_BYTES + getattr(value, "nbytes", 0))

@@ -1,7 +1,7 @@
 """A cell of the grid: its features, strategy and learner, and what came of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from lodmine.arrays import Floats
@@ -24,7 +24,7 @@ class Variant:
     @property
     def title(self) -> str:
         if self.choice is None:
-            return "Own columns only" if self.columns else "No features"
+            return "Own columns only" if self.columns else "the baseline"
         sets = " + ".join(member.title for member in members(self.choice.set))
         settings = self.label.removeprefix(self.choice.set).removesuffix(f"+{OWN_COLUMNS}")
         return " ".join(filter(None, [sets, settings, "+ own columns" if self.columns else ""]))
@@ -54,6 +54,11 @@ class Cell:
         return {"features": self.features.label, "strategy": self.strategy, "learner": self.learner.label}
 
     @property
+    def name(self) -> str:
+        """No other cell of its grid has it."""
+        return " / ".join(self.names.values())
+
+    @property
     def is_baseline(self) -> bool:
         return self.learner.name == "baseline"
 
@@ -63,6 +68,14 @@ class Cell:
             return "Baseline"
         strategy = [] if self.strategy == "none" else [STRATEGIES[self.strategy].title]
         return " · ".join([self.features.title, *strategy, self.learner.title])
+
+    @property
+    def general_title(self) -> str:
+        """The title without the settings of the feature set."""
+        choice = self.features.choice
+        return (
+            replace(self, features=replace(self.features, label=choice.set)).title if choice else self.title
+        )
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:

@@ -14,7 +14,7 @@ from lodmine.evaluation.cells import Cell, Predictions
 from lodmine.evaluation.metrics import Outcome, score
 from lodmine.evaluation.registry import METRICS
 from lodmine.evaluation.target import Target
-from lodmine.features.block import Block
+from lodmine.features.block import Block, Feature
 from lodmine.features.weighting import Weighting
 from lodmine.learners.registry import LEARNERS, make_learner
 
@@ -71,6 +71,31 @@ class Model:
         probabilities = np.zeros((len(predicted), len(self.target.classes)))
         probabilities[:, self.learner.classes_] = self.learner.predict_proba(features)
         return Predictions(predicted, probabilities)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A cell's weighting and model, with the blocks of all rows that it may be asked about."""
+
+    blocks: Sequence[Block]
+    weighting: Weighting
+    model: Model
+
+    @classmethod
+    def on(cls, problem: Problem, cell: Cell, blocks: Sequence[Block], rows: Ints) -> "Fitted":
+        training = take(blocks, rows)
+        weighting = fit_weighting(cell, training)
+        return cls(blocks, weighting, Model.fit(problem, cell, weighting.transform(training), rows))
+
+    @property
+    def nbytes(self) -> int:
+        return sum(block.nbytes for block in self.blocks)
+
+    def features(self, rows: Ints) -> sparse.csr_array:
+        return self.weighting.transform(take(self.blocks, rows))
+
+    def describe(self, columns: Ints) -> list[Feature]:
+        return self.weighting.describe(self.blocks, columns)
 
 
 def baseline(problem: Problem, train: Ints, size: int) -> Predictions:

@@ -1,5 +1,6 @@
 """The metrics."""
 
+import math
 from dataclasses import dataclass
 
 from lodmine.options import Part, Registry, Task
@@ -17,11 +18,14 @@ class Metric(Part):
         """Times this, a higher score is always the better one."""
         return 1 if self.higher_is_better else -1
 
-    def text(self, score: float) -> str:
-        """A score with as many digits as mean something."""
-        if score != score:
+    def text(self, score: float, like: float | None = None) -> str:
+        """A score with as many digits as mean something, or as the score `like` gets."""
+        size = abs(score if like is None else like)
+        if math.isnan(score):
             return "–"
-        return f"{score:.3f}" if abs(score) < 10 else f"{score:.2f}" if abs(score) < 1000 else f"{score:,.0f}"
+        if self.higher_is_better or not size:
+            return f"{score:.3f}"
+        return f"{score:,.{max(0, 2 - math.floor(math.log10(size)))}f}"
 
 
 def _metric(name: str, title: str, help: str, *tasks: Task) -> Metric:

@@ -126,6 +126,18 @@ class Results:
         return judge(self)
 
     @property
+    def failures(self) -> list[str]:
+        """Why cells failed, each reason once."""
+        by_reason: dict[str, list[str]] = {}
+        for result in self.cells:
+            if result.error:
+                by_reason.setdefault(result.error, []).append(result.cell.title)
+        return [
+            f"{titles[0]}{f' and {len(titles) - 1} more' * (len(titles) > 1)} failed. {reason}"
+            for reason, titles in by_reason.items()
+        ]
+
+    @property
     def summary(self) -> dict[str, Any]:
         """As in summary.json."""
         return {

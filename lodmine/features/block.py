@@ -3,26 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
 from lodmine.arrays import Floats, Hashes, Ints, distinct, mixed
-from lodmine.graph.graph import Direction, Graph
+from lodmine.graph.around import Step
+from lodmine.graph.graph import Graph
 from lodmine.graph.names import compact, labels
 from lodmine.table.cells import distinct_names
 
 Kind = Literal["counts", "values", "flags"]
 """Counts are weighted by a strategy, values are standardised, and flags stay 0 or 1."""
-
-
-class Step(NamedTuple):
-    """One triple on a path from the entity, as IRIs; "" stands for anything."""
-
-    predicate: str
-    other: str = ""
-    direction: Direction = "out"
 
 
 @dataclass(frozen=True)

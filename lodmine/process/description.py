@@ -70,6 +70,12 @@ class Section(BaseModel):
         return self
 
 
+def _at_most_one(section: Section, *keys: str) -> None:
+    given = [f'"{key}"' for key in keys if getattr(section, key)]
+    if len(given) > 1:
+        raise InputError(f"{' and '.join(given)} exclude each other. Keep one.")
+
+
 class TableSpec(Section):
     path: str | None = _key(None, "The table: CSV, TSV, Excel, Parquet or ARFF.")
     instances: str | None = _key(None, "In place of `path`: a class, whose instances are the rows.")
@@ -221,12 +227,6 @@ class Process(Section):
 
     def path(self, name: str) -> Path:
         return self.folder / Path(name).expanduser()
-
-
-def _at_most_one(section: Section, *keys: str) -> None:
-    given = [f'"{key}"' for key in keys if getattr(section, key)]
-    if len(given) > 1:
-        raise InputError(f"{' and '.join(given)} exclude each other. Keep one.")
 
 
 def _plain(error: ValidationError) -> str:

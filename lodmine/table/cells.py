@@ -13,6 +13,9 @@ from lodmine.errors import InputError
 MISSING_MARKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—", ".", "..")
 """These mean "missing" only among numbers or booleans: "NA" is also Namibia."""
 
+FORMULA = r"[=@]|[-+].*[^\d.,]"
+"""How text begins that a spreadsheet would run. In CSV, an apostrophe before it keeps it text."""
+
 _UNIT = r"^[$€£]\s*|\s*[%$€£]$"
 _NUMBER = r"[-+]?(?:(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{point}]\d*)?|[{point}]\d+)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
@@ -51,7 +54,7 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 def frame_of_rows(rows: Sequence[Sequence[str]], name: str, header: int | None = None) -> pd.DataFrame:
     """The text below the header, without titles, empty rows and empty columns. `header` counts from 1."""
-    grid = pd.DataFrame(rows, dtype="str").fillna("").apply(lambda column: column.str.strip())
+    grid = pd.DataFrame(rows, dtype="str").fillna("").apply(_plain)
     filled = (grid != "").to_numpy()
     if not filled.any():
         raise InputError(f'"{name}" is empty. A table needs a header and at least one row.')
@@ -72,6 +75,10 @@ def frame_of_rows(rows: Sequence[Sequence[str]], name: str, header: int | None =
     titles = [" ".join(title.split()) for title in grid.iloc[top, columns]]
     frame.columns = distinct_names(title or f"column {at + 1}" for at, title in enumerate(titles))
     return frame
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    return column.str.strip().str.replace(f"^'({FORMULA})", r"\1", regex=True)
 
 
 def _header_row(filled: np.ndarray) -> int:

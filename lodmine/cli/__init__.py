@@ -1,0 +1,23 @@
+"""The command line. Only a command's own work imports the heavy libraries, so `--help` answers at once."""
+
+import sys
+from collections.abc import Sequence
+from pkgutil import resolve_name
+
+from lodmine.cli.arguments import parser
+from lodmine.errors import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    try:
+        resolve_name(options.command)(options)
+    except InputError as error:
+        print(f"lodmine: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("lodmine: stopped. Finished cells are kept for the next run.", file=sys.stderr)
+        return INTERRUPTED
+    return 0

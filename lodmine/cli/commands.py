@@ -1,0 +1,103 @@
+"""The commands that work on a process."""
+
+import sys
+import tomllib
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from lodmine.cli.bars import progress_bars
+from lodmine.errors import plural
+from lodmine.evaluation.results import Finding, Results
+from lodmine.features.choice import Choice
+from lodmine.features.registry import STRATEGIES
+from lodmine.process import apply
+from lodmine.process.file import process_text
+from lodmine.process.pipeline import Pipeline
+from lodmine.process.plan import choices
+from lodmine.process.project_file import opened
+from lodmine.table.read import read_table
+from lodmine.table.write import check_format, write_table
+
+
+def run(options: Namespace) -> None:
+    from lodmine.export.report import write_run  # only this command needs Plotly
+    from lodmine.export.score_table import ScoreTable
+
+    with _opened(options) as (pipeline, get_results):
+        results = get_results()
+    write_run(results, process_text(pipeline.process), options.process.stem, options.out)
+    _tell([*results.notes, *_kept_out(results.findings), *results.failures])
+    if len(results.judged):
+        print(ScoreTable.of(results, results.metric).text(), end="\n\n")
+    print(results.verdict.sentence, *results.verdict.details, sep="\n")
+    _tell([f"Wrote the scores, summary and report to {options.out}"])
+
+
+def link(options: Namespace) -> None:
+    check_format(options.out.suffix)
+    with _opened(options) as (pipeline, _):
+        table, notes = apply.linked_table(pipeline), list(pipeline.input_notes())
+    write_table(table, options.out)
+    _tell([*notes, f"Wrote {plural(len(table), 'row')} to {options.out}"])
+
+
+def features(options: Namespace) -> None:
+    check_format(options.out.suffix)
+    name, strategy = Choice(options.set).set, options.strategy and STRATEGIES[options.strategy].name
+    with _opened(options) as (pipeline, _):
+        in_file = (
+            choice.options for _, _, choice in choices(pipeline.process.features) if choice.set == name
+        )
+        choice = Choice(name, {**next(in_file, {}), **dict(map(_setting, options.option))})
+        table = apply.enriched_table(pipeline, choice, strategy)
+        notes = [*pipeline.input_notes(), *_kept_out(pipeline.preview_leaks.findings)]
+    write_table(table, options.out)
+    _tell(
+        [
+            *notes,
+            f"Wrote {plural(len(table.frame), 'row')} with {plural(len(table.names), 'feature')} to {options.out}",
+        ]
+    )
+
+
+def predict(options: Namespace) -> None:
+    check_format(options.out.suffix)
+    new = read_table(options.rows)
+    with _opened(options) as (pipeline, get_results):
+        results = get_results()
+        table = apply.predict(pipeline, apply.recommended(results), new, options.graph)
+    write_table(table, options.out)
+    written = f"Wrote {plural(len(table), 'row')}, {table['linked'].sum():,} of them linked, to {options.out}"
+    _tell([*_kept_out(results.findings), results.verdict.sentence, written])
+
+
+@contextmanager
+def _opened(options: Namespace) -> Iterator[tuple[Pipeline, Callable[[], Results]]]:
+    with progress_bars() as progress, opened(options.process, progress) as (pipeline, get_results):
+        endpoints = [pipeline.endpoint(spec) for spec in pipeline.process.graph if spec.endpoint]
+        for endpoint in endpoints:
+            if options.refresh:
+                endpoint.refresh()
+            elif endpoint.fetched_at:
+                since = f"{endpoint.fetched_at:%Y-%m-%d %H:%M} UTC"
+                _tell([f"Using answers of {endpoint.address} cached since {since}; --refresh asks anew."])
+        yield pipeline, get_results
+
+
+def _setting(written: str) -> tuple[str, Any]:
+    key, _, value = written.partition("=")
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:  # text, whose quotes the shell has taken
+        return key.strip(), value.strip()
+
+
+def _kept_out(findings: Iterable[Finding]) -> list[str]:
+    return [f"Kept out of the features: {finding.what}. {finding.evidence}" for finding in findings]
+
+
+def _tell(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)

@@ -1,0 +1,50 @@
+"""Starting the workbench's server."""
+
+import os
+import socket
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from lodmine.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def serve(options: Namespace) -> None:
+    from streamlit.web import cli
+
+    _check_port(options.host, options.port)
+    if options.host not in _LOOPBACK or options.public_name or options.allow:
+        os.environ["LODMINE_ALLOW"] = " ".join(options.allow)
+    # A wheel carries the app inside the package; a checkout has it beside.
+    home = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+    headless = options.no_browser or (
+        sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
+    )
+    flags = [
+        f"--server.address={options.host}",
+        f"--server.port={options.port}",
+        f"--server.headless={headless}",
+    ]
+    if options.public_name:
+        flags.append(f"--browser.serverAddress={options.public_name}")
+    names = (
+        [*_LOOPBACK, options.public_name]
+        if options.public_name
+        else _LOOPBACK
+        if options.host in _LOOPBACK
+        else ["*"]
+    )
+    flags += [f"--server.allowedHosts={name}" for name in names]
+    cli.main(["run", str(home / "app.py"), *flags], prog_name="streamlit")
+
+
+def _check_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error}. Choose another with --port."
+        ) from error

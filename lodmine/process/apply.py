@@ -1,0 +1,150 @@
+"""Taking a process's work away: the enriched table, and predictions for new rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lodmine.errors import InputError, listing
+from lodmine.evaluation.cells import Cell, Predictions, Variant
+from lodmine.evaluation.model import Fitted, baseline, take
+from lodmine.evaluation.results import Results
+from lodmine.evaluation.views import ranked_cells
+from lodmine.features.block import Block, unique_names
+from lodmine.features.choice import Choice, usual_strategies
+from lodmine.features.columns import own_columns
+from lodmine.features.weighting import Weighting
+from lodmine.linking.links import Links
+from lodmine.process.description import GraphSpec, LinkSpec
+from lodmine.process.featuring import Leaks
+from lodmine.process.inputs import check_answered, verdicts
+from lodmine.process.pipeline import Pipeline
+from lodmine.table.cells import MISSING_MARKS, distinct_names
+from lodmine.table.read import Table
+from lodmine.table.write import Wide
+
+
+def linked_table(pipeline: Pipeline) -> pd.DataFrame:
+    """The table, with the IRI, label and score of each link."""
+    frame = pipeline.table.frame
+    for spec, links in pipeline.checked_links:
+        frame = replace(links, column=pipeline.link_title(spec)).added_to(frame)
+    return frame
+
+
+def enriched_table(pipeline: Pipeline, choice: Choice, strategy: str | None = None) -> Wide:
+    """The table with a column for each feature, weighted over all its rows. Plain values stay as stated."""
+    blocks = pipeline.counts(choice, pipeline.preview_leaks)
+    weighting = Weighting(blocks, strategy or usual_strategies(choice.set)[0], **choice.fitted)
+    if not weighting.width:
+        raise InputError(f'"{choice.set}" gives no features for these rows. Choose another set.')
+    frame = pipeline.table.frame
+    names = distinct_names([*frame.columns, *unique_names(weighting.describe(blocks), pipeline.prefixes)])
+    may_be_missing = np.concatenate(
+        [np.full(len(part.kept), part.kind == "values") for part in weighting.parts]
+    )
+    return Wide(
+        frame, weighting.transform(blocks, standardise=False), names[frame.shape[1] :], may_be_missing
+    )
+
+
+def recommended(results: Results) -> Cell:
+    """The best cell or, for outliers with no verdicts, the first that ran."""
+    return (results.verdict.best or ranked_cells(results)[0]).cell
+
+
+def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Path] = ()) -> pd.DataFrame:
+    """The new rows with their links and predictions, from one cell fitted on all labelled rows.
+
+    `more_files` join the first graph, for new entities that it lacks.
+    """
+    problem, leaks = pipeline.protocol.problem, pipeline.leaks()
+    target = problem.target
+    extended = _extended(pipeline, more_files)
+    links = [_link_new(extended, spec, new) for spec in pipeline.link_specs]
+    known, fresh = np.arange(len(target)), np.arange(len(target), len(target) + len(new))
+    rows = np.r_[target.rows, len(pipeline.table) + np.arange(len(new))]
+    blocks = take(_blocks(pipeline, extended, cell.features, leaks, new, links), rows)
+
+    if cell.is_baseline:
+        predictions = baseline(problem, known, len(new))
+    elif target.task == "outliers":  # a row is odd among all the others, old and new
+        predictions = Predictions(
+            Fitted.on(problem, cell, blocks, np.r_[known, fresh]).model.learner.scores_[fresh]
+        )
+    else:
+        fitted = Fitted.on(problem, cell, blocks, known)
+        predictions = fitted.model.predict(fitted.features(fresh))
+
+    added = {"prediction": target.shown(predictions.predicted)}
+    if predictions.probabilities is not None:
+        added |= {
+            f"probability_{name}": predictions.probabilities[:, at] for at, name in enumerate(target.classes)
+        }
+    added["linked"] = np.any([each.linked for each in links], axis=0)
+    frame = new.frame.rename(columns={name: f"{name} (given)" for name in added}).assign(**added)
+    for each in links:
+        frame = each.added_to(frame)
+    return frame
+
+
+def _extended(pipeline: Pipeline, more_files: Sequence[Path]) -> Pipeline:
+    """The pipeline over graphs that know the new rows too."""
+
+    def live(spec: GraphSpec) -> GraphSpec:
+        return (
+            spec.changed(files=None, endpoint=spec.saved_from, saved_from=None) if spec.saved_from else spec
+        )
+
+    first, *others = pipeline.process.graph
+    if more_files and first.endpoint:
+        raise InputError("More graph files can join only a graph of files. An endpoint is asked as it is.")
+    first = (
+        first.changed(files=[*first.files, *(str(path.resolve()) for path in more_files)])
+        if more_files
+        else live(first)
+    )
+    return replace(pipeline, process=pipeline.process.changed(graph=[first, *map(live, others)]))
+
+
+def _link_new(extended: Pipeline, spec: LinkSpec, new: Table) -> Links:
+    source = extended.source(extended.process.graph_of(spec))
+    links = extended.link(new, spec)
+    for_equal_cells = [verdict for verdict in verdicts(spec, source) if verdict.row is None]
+    links = links.corrected(new.text[links.column], for_equal_cells)
+    check_answered(new, links)
+    if not links.linked.any():
+        raise InputError(
+            f"The graph knows none of the new rows, such as {listing(new.text[links.column].unique()[:3])}. "
+            "Add the graph files that describe them."
+        )
+    return links
+
+
+def _blocks(
+    pipeline: Pipeline, extended: Pipeline, variant: Variant, leaks: Leaks, new: Table, links: Sequence[Links]
+) -> list[Block]:
+    """The blocks of the old rows and then the new, counted together so that their columns agree."""
+    blocks: list[Block] = []
+    if variant.choice:
+        for (spec, old), fresh in zip(pipeline.usable_links, links, strict=True):
+            blocks += extended.count(spec, [*old.iris, *fresh.iris], variant.choice, leaks)
+    if variant.columns:
+        columns = pipeline.kept_columns(leaks)
+        blocks += own_columns(_stacked(pipeline.table, new, columns), columns)
+    return blocks
+
+
+def _stacked(old: Table, new: Table, columns: Sequence[str]) -> Table:
+    frames, texts = {}, {}
+    for column in columns:
+        cells, text = new.frame[new.column(column)], new.text[new.column(column)]
+        if old.is_numeric(column) and not new.is_numeric(new.column(column)):
+            if not text.str.lower().isin(MISSING_MARKS).all():
+                raise InputError(f'"{column}" holds numbers in the training table, but text in the new rows.')
+            cells = pd.Series(np.nan, cells.index)
+        frames[column] = pd.concat([old.frame[column], cells], ignore_index=True)
+        texts[column] = pd.concat([old.text[column], text], ignore_index=True)
+    return Table(pd.DataFrame(frames), pd.DataFrame(texts))

@@ -1,0 +1,175 @@
+"""The middle stages of a process: what must stay out of the features, and the counts of the rest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from lodmine.arrays import Ints
+from lodmine.errors import InputError
+from lodmine.evaluation.cells import Variant
+from lodmine.evaluation.leaks import Leak, column_leaks, find_leaks, without_leaks
+from lodmine.evaluation.results import Finding
+from lodmine.features.block import Block
+from lodmine.features.choice import Choice
+from lodmine.features.columns import own_columns
+from lodmine.features.counting import RowEntities, RowIris, count_rows, of_link
+from lodmine.features.needs import needs_of
+from lodmine.graph.graph import Graph
+from lodmine.graph.names import compact, expand
+from lodmine.graph.needs import Needs
+from lodmine.process.description import GraphSpec, LinkSpec
+from lodmine.process.inputs import Inputs, links_digest
+from lodmine.sources.source import Source, graph_around, without_predicates
+from lodmine.store import array_digest, digest
+
+
+@dataclass(frozen=True)
+class Leaks:
+    """What restates the target: statements, by the name of their graph, and own columns, with the evidence."""
+
+    statements: Mapping[str, Sequence[Leak]] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def key(self, graph: GraphSpec) -> list[tuple[str, tuple[str, ...]]]:
+        return [(leak.predicate, leak.objects) for leak in self.statements.get(graph.name, ())]
+
+    @property
+    def findings(self) -> list[Finding]:
+        stated = (leak for leaks in self.statements.values() for leak in leaks)
+        return [
+            *(Finding(leak.what, leak.evidence, leak.predicate) for leak in stated),
+            *(Finding(f'the column "{column}"', evidence) for column, evidence in self.columns.items()),
+        ]
+
+
+class Blocks(list[Block]):
+    @property
+    def nbytes(self) -> int:
+        return sum(block.nbytes for block in self)
+
+
+class Featuring(Inputs):
+    def excluded(self, spec: GraphSpec) -> tuple[str, ...]:
+        """The predicates that a person, or reading the target from this graph, keeps out."""
+        read = self.graph_rows.target_predicates if self.graph_rows and spec == self.home else ()
+        return (*spec.exclude, *read)
+
+    def feature_key(self, spec: GraphSpec) -> str:
+        return digest("excluding", self.source_key(spec), self.excluded(spec))
+
+    def feature_source(self, spec: GraphSpec) -> Source:
+        source, excluded = self.source(spec), self.excluded(spec)
+        if spec.endpoint or not excluded:
+            return without_predicates(source, excluded)
+        return self.remember(self.feature_key(spec), lambda: without_predicates(source, excluded))
+
+    @cached_property
+    def linked_key(self) -> str:
+        """Names all that graph features rest on, whatever way the links were found."""
+        return digest(
+            [
+                (links.column, links_digest(links), self.feature_key(self.process.graph_of(spec)))
+                for spec, links in self.usable_links
+            ]
+        )
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The table's own columns that the process learns from."""
+        columns = list(dict.fromkeys(map(self.table.column, self.process.table.columns)))
+        if self.target_column in columns:
+            raise InputError(f'"{self.target_column}" is the target, so take it out of "columns".')
+        return columns
+
+    @property
+    def guarded(self) -> bool:
+        supervised = bool(self.process.table.target) and self.process.table.task != "outliers"
+        return self.process.leaks.guard and supervised
+
+    def suspects(self, rows: Ints | None = None) -> Leaks:
+        """All that the guard finds from some of the target's rows, or from all, allowed or not."""
+        if not self.guarded:
+            return Leaks()
+        target = self.target
+        seen = np.arange(len(target)) if rows is None else rows
+
+        def find() -> Leaks:
+            statements: dict[str, list[Leak]] = {}
+            for spec, links in self.usable_links:
+                graph = self.process.graph_of(spec)
+                iris = [links.iris[row] for row in target.rows.tolist()]
+                found = find_leaks(self.feature_source(graph), iris, target, seen, self.progress)
+                statements[graph.name] = list(dict.fromkeys([*statements.get(graph.name, ()), *found]))
+            return Leaks(statements, column_leaks(self.table, self.columns, target, seen))
+
+        key = digest("leaks", self.linked_key, self.target_key, self.columns, array_digest(seen))
+        return self.remember(key, find)
+
+    def leaks(self, rows: Ints | None = None) -> Leaks:
+        """What the guard keeps out."""
+        suspects, allowed = self.suspects(rows), self.process.leaks.allow
+        statements = {
+            spec.name: [leak for leak in suspects.statements[spec.name] if not self.allows(spec, leak)]
+            for spec in self.process.graph
+            if spec.name in suspects.statements
+        }
+        return Leaks(statements, {name: why for name, why in suspects.columns.items() if name not in allowed})
+
+    def allows(self, spec: GraphSpec, leak: Leak) -> bool:
+        prefixes = self.source(spec).prefixes
+        return any(expand(name, prefixes) == leak.predicate for name in self.process.leaks.allow)
+
+    @property
+    def target_findings(self) -> list[Finding]:
+        return [
+            Finding(
+                compact(predicate, self.source(self.home).prefixes), "The target is read from it.", predicate
+            )
+            for predicate in (self.graph_rows.target_predicates if self.graph_rows else ())
+        ]
+
+    def graph_for(self, spec: GraphSpec, iris: RowIris, needs: Needs, leaks: Leaks) -> Graph:
+        """The graph, or as much of an endpoint as some rows need, without all that is kept out."""
+        source, found = self.feature_source(spec), leaks.statements.get(spec.name, ())
+        if isinstance(source, Graph) and not found:
+            return source
+        wanted = sorted({iri for row in iris for iri in row}) if spec.endpoint else []
+        key = digest("guarded", self.feature_key(spec), leaks.key(spec), wanted, spec.endpoint and needs.key)
+        return self.remember(
+            key, lambda: without_leaks(graph_around(source, wanted, needs, self.progress), found)
+        )
+
+    def count(self, spec: LinkSpec, iris: RowIris, choice: Choice, leaks: Leaks) -> Blocks:
+        """One link's blocks for any rows."""
+        graph = self.graph_for(self.process.graph_of(spec), iris, needs_of(choice), leaks)
+        blocks = count_rows(graph, RowEntities.find(graph, iris), choice)
+        several = len(self.link_specs) > 1
+        return Blocks(of_link(block, self.link_title(spec), prefixed=several) for block in blocks)
+
+    def link_title(self, spec: LinkSpec) -> str:
+        """The link's column, and its graph if the column is linked to several."""
+        twice = sum(other.column == spec.column for other in self.link_specs) > 1
+        return f"{spec.column} ({spec.graph})" if twice else spec.column
+
+    def counts_key(self, choice: Choice, leaks: Leaks) -> str:
+        counted = [(member.name, settings) for member, settings in choice.counted()]
+        return digest("counts", self.linked_key, counted, list(map(leaks.key, self.process.graph)))
+
+    def counts(self, choice: Choice, leaks: Leaks) -> Blocks:
+        """The blocks of all links, with a row for each of the table's rows."""
+
+        def count_all() -> Blocks:
+            self.progress(f"Counting {choice.set}", 0, 0)
+            each = (self.count(spec, links.iris, choice, leaks) for spec, links in self.usable_links)
+            return Blocks(block for blocks in each for block in blocks)
+
+        return self.remember(self.counts_key(choice, leaks), count_all)
+
+    def kept_columns(self, leaks: Leaks) -> list[str]:
+        return [column for column in self.columns if column not in leaks.columns]
+
+    def blocks(self, variant: Variant, leaks: Leaks) -> list[Block]:
+        graph = self.counts(variant.choice, leaks) if variant.choice else []
+        return [*graph, *(own_columns(self.table, self.kept_columns(leaks)) if variant.columns else [])]

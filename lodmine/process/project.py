@@ -1,0 +1,188 @@
+"""A person's work in a folder: the process, its files and its runs. Nothing in it is ever evicted."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import Any, TypeVar
+from zipfile import BadZipFile
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from lodmine.errors import InputError
+from lodmine.evaluation.results import Results
+from lodmine.linking.links import Links
+from lodmine.process.description import Process
+from lodmine.process.file import parse_process, process_text
+from lodmine.process.pipeline import Pipeline
+from lodmine.saving import replacing, save
+from lodmine.store import Arrays, Packable, array_digest, default_store, digest, file_digest
+
+P = TypeVar("P", bound=Packable)
+
+PROJECT_FORMAT = 1
+MANIFEST = "project.json"
+
+
+class Record(BaseModel):
+    """Arrays in a file of the project, with the text of the process that they came from."""
+
+    model_config = ConfigDict(frozen=True)
+
+    file: str
+    process: str
+    time: datetime
+    stale: bool = False
+    """An endpoint was asked anew since."""
+
+
+class Manifest(BaseModel):
+    """All that changes stands in this one file, so that one atomic write saves any step."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: int = PROJECT_FORMAT
+    title: str
+    process: str
+    runs: tuple[Record, ...] = ()
+    links: dict[str, Record] = {}
+    """For graphs saved in part, in which linking again could find less. By column and graph."""
+
+
+class Project:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = threading.RLock()
+        try:
+            self.manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+        except (OSError, ValidationError) as error:
+            raise InputError(
+                "This is no lodmine project, or it is damaged. Open another copy of it."
+            ) from error
+        if self.manifest.format != PROJECT_FORMAT:
+            raise InputError(
+                f"This project has format {self.manifest.format}, and this lodmine reads format "
+                f"{PROJECT_FORMAT}. Upgrade lodmine."
+            )
+        self.process = self.read(self.manifest.process)
+
+    @classmethod
+    def create(cls, folder: Path, title: str) -> "Project":
+        manifest = Manifest(title=title, process=process_text(Process()))
+        save(folder / MANIFEST, manifest.model_dump_json().encode())
+        return cls(folder)
+
+    def read(self, text: str) -> Process:
+        """A process of this project. It may refer to the project's own files only."""
+        process = parse_process(text, "the project's process", self.folder)
+        for name in file_names(process):
+            self.inside(name)
+        return process
+
+    def inside(self, name: str) -> Path:
+        path = (self.folder / name).resolve() if "\0" not in name else Path("/")
+        if name.startswith("~") or not path.is_relative_to(self.folder.resolve()):
+            raise InputError(f'A project may refer only to its own files, and "{name}" is none of them.')
+        return path
+
+    def edit(self, change: Callable[[Process], Process]) -> None:
+        """Change the process and save it. If either fails, all stays as it was."""
+        with self._lock:
+            text = process_text(change(self.process))
+            process = self.read(text)
+            self.update(process=text)
+            self.process = process
+
+    def update(self, **changes: object) -> None:
+        with self._lock:
+            manifest = self.manifest.model_copy(update=changes)
+            save(self.folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
+            self.manifest = manifest
+
+    def add_file(self, name: str, content: bytes) -> str:
+        """Keep a file, and give its path in the project. Other content gets another path, even under one name."""
+        safe = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(name).name).lstrip(".")[-120:] or "file"
+        path = f"files/{hashlib.sha256(content).hexdigest()[:12]}/{safe}"
+        save(self.folder / path, content)
+        return path
+
+    def adopt(self, process: Process, content_of: Callable[[str], bytes]) -> None:
+        """Take over a process, with a copy of each file that it names."""
+        self.edit(lambda _: with_paths(process, lambda name: self.add_file(name, content_of(name))))
+
+    def add_run(self, process: Process, results: Results) -> None:
+        """Keep a run, in place of any earlier run of the very same process."""
+        record = self.record(process, results.pack())
+        with self._lock:
+            others = [run for run in self.manifest.runs if run.process != record.process or run.stale]
+            self.update(runs=(*others, record))
+
+    def record(self, process: Process, arrays: Arrays) -> Record:
+        name = f"arrays/{digest({key: array_digest(array) for key, array in arrays.items()})}.npz"
+        with replacing(self.folder / name) as file:
+            np.savez(file, allow_pickle=False, **arrays)
+        return Record(file=name, process=process_text(process), time=datetime.now(UTC))
+
+    def is_current(self, run: Record) -> bool:
+        return not run.stale and self.read(run.process) == self.process
+
+    @property
+    def run(self) -> Record | None:
+        """The run of the process as it stands, or else the latest."""
+        runs = self.manifest.runs
+        current = (run for run in reversed(runs) if run.process == self.manifest.process and not run.stale)
+        return next(current, runs[-1] if runs else None)
+
+    def results(self, run: Record) -> Results:
+        return self._load(run, Results)
+
+    def pipeline(self, process: Process | None = None, **settings: Any) -> Pipeline:
+        return Pipeline(process or self.process, saved_links=self._saved_links, **settings)
+
+    def _saved_links(self, key: str) -> Links | None:
+        return self._load(self._link_records[key], Links) if key in self._link_records else None
+
+    @cached_property
+    def _link_records(self) -> dict[str, Record]:
+        """Keys are worked out anew, since another release may make them otherwise."""
+        found = {}
+        for title, record in self.manifest.links.items():
+            pipeline = Pipeline(self.read(record.process))
+            found |= {
+                pipeline.found_key(spec): record
+                for spec in pipeline.link_specs
+                if pipeline.link_title(spec) == title
+            }
+        return found
+
+    def _load(self, record: Record, kind: type[P]) -> P:
+        path = self.inside(record.file)
+
+        def load() -> P:
+            try:
+                with np.load(path, allow_pickle=False) as arrays:
+                    return kind.unpack(dict(arrays))
+            except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+                raise InputError(
+                    "A saved result of this project is damaged. Run the comparison again."
+                ) from error
+
+        return default_store().remember(digest("saved", kind.__name__, file_digest(path)), load)
+
+
+def file_names(process: Process) -> Iterator[str]:
+    if process.table.path:
+        yield process.table.path
+    for graph in process.graph:
+        yield from graph.files
+
+
+def with_paths(process: Process, rename: Callable[[str], str]) -> Process:
+    """The process with each of its files under another path."""
+    table = process.table.changed(path=process.table.path and rename(process.table.path))
+    graphs = [graph.changed(files=list(map(rename, graph.files))) for graph in process.graph]
+    return process.changed(table=table, graph=graphs)

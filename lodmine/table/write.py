@@ -1,0 +1,169 @@
+"""Writing a table, with or without sparse features, as CSV, TSV, Excel, Parquet or ARFF."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import IO, Any
+
+import arff
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import xlsxwriter
+from scipy import sparse
+
+from lodmine.arrays import Bools
+from lodmine.errors import InputError, unknown
+from lodmine.saving import replacing
+from lodmine.table.cells import FORMULA, cell_text, distinct_names
+
+MOST_DENSE_CELLS = 1_000_000_000
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
+_CELLS_AT_ONCE = 10_000_000
+_MOST_NOMINAL_VALUES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Wide:
+    """A table's columns, and beside them a sparse matrix of further ones."""
+
+    frame: pd.DataFrame
+    matrix: sparse.csr_array
+    names: Sequence[str] = ()
+    may_be_missing: Bools = field(default_factory=lambda: np.zeros(0, bool))
+    """The further columns in which an absent entry is missing, not zero."""
+
+    @property
+    def header(self) -> list[str]:
+        return [*map(str, self.frame.columns), *self.names]
+
+    def rows(
+        self, zero: Any, missing: Any, number: Callable[[float], Any] = float
+    ) -> Iterator[tuple[list[Any], list[Any]]]:
+        """Each row's own cells (None where empty), and its further ones."""
+        blank = [missing if absent else zero for absent in self.may_be_missing]
+        own = self.frame.astype(object).where(self.frame.notna(), None).to_numpy().tolist()
+        for cells, (start, stop) in zip(own, pairwise(self.matrix.indptr.tolist()), strict=True):
+            further = blank.copy()
+            entries = zip(
+                self.matrix.indices[start:stop].tolist(), self.matrix.data[start:stop].tolist(), strict=True
+            )
+            for column, value in entries:
+                further[column] = number(value)
+            yield cells, further
+
+
+def table_bytes(table: pd.DataFrame | Wide, suffix: str) -> bytes:
+    buffer = io.BytesIO()
+    _write(table, suffix, buffer)
+    return buffer.getvalue()
+
+
+def write_table(table: pd.DataFrame | Wide, path: Path) -> None:
+    """Write in the format that the name tells. An older file is replaced only by a whole new one."""
+    with replacing(path) as file:
+        _write(table, path.suffix.lower(), file)
+
+
+def check_format(suffix: str) -> None:
+    if suffix.lower() not in WRITERS:
+        raise unknown("table format", suffix, WRITERS)
+
+
+def _write(table: pd.DataFrame | Wide, suffix: str, file: IO[bytes]) -> None:
+    check_format(suffix)
+    wide = table if isinstance(table, Wide) else Wide(table, sparse.csr_array((len(table), 0)))
+    if suffix != ".arff" and len(wide.frame) * len(wide.header) > MOST_DENSE_CELLS:
+        raise InputError(
+            f"{len(wide.frame):,} rows × {len(wide.header):,} columns are too many to write in full. "
+            'Write .arff, which is sparse, or raise "min_frequency".'
+        )
+    WRITERS[suffix](wide, file)
+
+
+def _delimited(wide: Wide, file: IO[bytes], separator: str) -> None:
+    def inert(value: Any) -> str:
+        text = cell_text(value)
+        return f"'{text}" if isinstance(value, str) and re.match(FORMULA, text) else text
+
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerow(map(inert, wide.header))
+    writer.writerows([*map(inert, own), *further] for own, further in wide.rows("0", "", cell_text))
+    text.detach()
+
+
+def _excel(wide: Wide, file: IO[bytes]) -> None:
+    if len(wide.frame) > _EXCEL_ROWS or len(wide.header) > _EXCEL_COLUMNS:
+        raise InputError(
+            f"Excel holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns, and this table has "
+            f"{len(wide.frame):,} and {len(wide.header):,}. Write .parquet, .csv or .arff."
+        )
+    rows = ([*own, *further] for own, further in wide.rows(0, None))
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        for row, cells in enumerate(chain([wide.header], rows)):
+            for column, value in enumerate(cells):
+                if isinstance(value, int | float):
+                    sheet.write(row, column, value)
+                elif value is not None and sheet.write_string(row, column, cell_text(value)):
+                    raise InputError(f"A cell is longer than Excel's {_EXCEL_TEXT:,} characters. Write .csv.")
+
+
+def _parquet(wide: Wide, file: IO[bytes]) -> None:
+    own = pa.Table.from_pandas(wide.frame, preserve_index=False)
+    schema = pa.schema([*own.schema, *((name, pa.float64()) for name in wide.names)])
+    step = max(1, _CELLS_AT_ONCE // len(schema))
+    with pq.ParquetWriter(file, schema) as writer:
+        for start in range(0, len(own), step):
+            entries = wide.matrix[start : start + step].tocoo()
+            further = np.tile(np.where(wide.may_be_missing, np.nan, 0.0)[:, None], entries.shape[0])
+            further[entries.col, entries.row] = entries.data
+            columns = [
+                *own.slice(start, step).columns,
+                *(pa.array(each, from_pandas=True) for each in further),
+            ]
+            writer.write_table(pa.Table.from_arrays(columns, schema=schema))
+
+
+def _arff(wide: Wide, file: IO[bytes]) -> None:
+    kinds: list[Any] = []
+    columns = []
+    for _, cells in wide.frame.items():
+        numeric = cells.dtype.kind in "iuf"
+        values = [None if text == "" else text for text in map(cell_text, cells)]
+        levels = sorted(set(filter(None, values)))
+        kinds.append(
+            "NUMERIC" if numeric else levels if 0 < len(levels) <= _MOST_NOMINAL_VALUES else "STRING"
+        )
+        columns.append(values)
+    width, matrix = len(columns), wide.matrix
+    absent = dict.fromkeys((width + np.flatnonzero(wide.may_be_missing)).tolist())
+    data: list[Any] = list(map(list, zip(*columns, strict=True)))
+    if wide.names:
+        entries = (
+            zip((width + matrix.indices[a:b]).tolist(), matrix.data[a:b].tolist(), strict=True)
+            for a, b in pairwise(matrix.indptr)
+        )
+        data = [
+            dict(enumerate(own)) | absent | dict(further) for own, further in zip(data, entries, strict=True)
+        ]
+    # The library puts a name in quotes only if it has a space, and escapes nothing in it.
+    names = distinct_names(re.sub(r"""['"\\\s]+""", " ", name) for name in wide.header)
+    attributes = list(zip(names, kinds + ["NUMERIC"] * len(wide.names), strict=True))
+    file.write(arff.dumps({"relation": "lodmine", "attributes": attributes, "data": data}).encode())
+
+
+WRITERS: dict[str, Callable[[Wide, IO[bytes]], None]] = {
+    ".csv": partial(_delimited, separator=","),
+    ".xlsx": _excel,
+    ".parquet": _parquet,
+    ".arff": _arff,
+    ".tsv": partial(_delimited, separator="\t"),
+}
