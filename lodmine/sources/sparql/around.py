@@ -41,7 +41,9 @@ def fetch_around(endpoint: Endpoint, iris: Sequence[str], needs: Needs, progress
     predicates = {predicate for table in tables for counts in table.values() for predicate in counts}
     known = fetch.known(fetch.entities - counted) | (fetch.entities & counted)
     graph = graph_of(reader.triples, known | counted | predicates)
-    names = graph_of(fetch.labels((walked.named - fetch.entities) | known | predicates))
+    # Counts are named after their predicates alone, and the entities' labels would cost as much again.
+    named = set() if needs.degrees and not needs.routes else (walked.named - fetch.entities) | known
+    names = graph_of(fetch.labels(named | predicates))
     unfetched = {each: _unfetched(graph, each, table) for each, table in reader.degrees.items() if table}
     return replace(graph, notes=fetch.notes, unfetched=unfetched, names=names)
 
