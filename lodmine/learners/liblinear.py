@@ -18,7 +18,9 @@ from lodmine.learners.matrices import Rows, as_rows, entry_rows, gram, identical
 SOLVER_SETTINGS = {"dual": False, "random_state": 0, "max_iter": 100_000}
 """The tolerance ends the search long before this many steps, so no warning is ever raised."""
 
-REWEIGHTINGS = 4
+ROUND_TOLERANCES = (1e-2, 1e-2, 1e-2, 1e-3)
+"""All rounds of reweighting but the last supply only weights, so they may be rough."""
+
 ROUNDED_CORNER = 0.1
 """Errors below this share of the target's typical deviation count squared, as in Huber's loss."""
 
@@ -68,11 +70,11 @@ def absolute_error_plane(rows: Rows, target: Floats, cost: float, epsilon: float
     # LIBLINEAR penalises the intercept too, which would pull every prediction towards zero.
     centre, typical = np.median(target), typical_deviation(target)
     centred = target - centre
-    solver = LinearSVR(
-        C=cost, epsilon=epsilon, loss="squared_epsilon_insensitive", tol=1e-3, **SOLVER_SETTINGS
-    )
     errors = np.maximum(np.abs(centred), typical)
-    for _ in range(REWEIGHTINGS):
+    for tolerance in ROUND_TOLERANCES:
+        solver = LinearSVR(
+            C=cost, epsilon=epsilon, loss="squared_epsilon_insensitive", tol=tolerance, **SOLVER_SETTINGS
+        )
         plane = fit_planes(solver, rows, centred, 0.5 / errors)
         errors = np.maximum(np.abs(centred - plane.scores(rows)[:, 0]) - epsilon, ROUNDED_CORNER * typical)
     return Planes(plane.weights, plane.intercepts + centre)

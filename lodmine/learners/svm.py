@@ -147,7 +147,8 @@ class SVMRegressor(Regressor):
         splits = _splits(self, np.zeros(len(target), np.int64), groups)
         tuning = Tuning(_unit_rows(rows), splits, train, loss)
         # So narrow a tube hardly moves the best cost, so the two are tuned one after the other.
-        cost, _ = tuning.best([(cost, epsilons[0]) for cost in costs], (self.C or unit, epsilons[0]))
+        candidates = tuning.worthwhile([(cost, epsilons[0]) for cost in costs], unit)
+        cost, _ = tuning.best(candidates, (self.C or unit, epsilons[0]))
         self.C_, self.epsilon_ = tuning.best([(cost, epsilon) for epsilon in epsilons], (cost, epsilons[0]))
         return tuning.final(self.C_, self.epsilon_)
 
@@ -170,7 +171,7 @@ def _fit_classes(
         return one_against_rest(solver, part, codes[chosen], weights, classes)
 
     tuning = Tuning(_unit_rows(rows), _splits(svm, codes, groups), train, loss)
-    (cost,) = tuning.best([(cost,) for cost in COSTS], (svm.C or 1.0,))
+    (cost,) = tuning.best(tuning.worthwhile([(cost,) for cost in COSTS], 1.0), (svm.C or 1.0,))
     return cost, tuning.final(cost)
 
 

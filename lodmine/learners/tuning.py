@@ -11,6 +11,9 @@ from lodmine.learners.liblinear import Compressed, Planes
 from lodmine.learners.matrices import Rows
 
 Settings = tuple[float, ...]
+"""The cost C, then any others."""
+
+MANY_ROWS = 5_000
 
 
 def held_out_rows(strata: Ints, groups: Any, *, folds: int, holdout: float | None, seed: int) -> list[Bools]:
@@ -51,13 +54,32 @@ class Tuning:
         loss: Callable[[Floats, Bools], float],
     ) -> None:
         self._compressed, self._train, self._loss = Compressed(rows), train, loss
-        self._splits = [(out, self._compressed.rows[~out], self._compressed.rows[out]) for out in splits]
+        # Once many rows have been held out, further folds would hardly change the choice.
+        enough = np.searchsorted(np.cumsum([out.sum() for out in splits]), MANY_ROWS) + 1
+        small = self._compressed.rows
+        self._splits = [(out, small[~out], small[out]) for out in splits[:enough]]
         self._losses: dict[Settings, float] = {}
 
     def best(self, candidates: list[Settings], otherwise: Settings) -> Settings:
         """The first candidate with the lowest loss, unless there is no split or no loss to go by."""
         losses = [self._held_out_loss(settings) for settings in candidates] if self._splits else []
         return candidates[np.nanargmin(losses)] if not np.isnan(losses).all() else otherwise
+
+    def worthwhile(self, rising: list[Settings], middle: float) -> list[Settings]:
+        """The candidates, by rising cost, up to where costs above `middle` have begun to overfit.
+
+        The highest costs take by far the longest. Losses are noisy on few rows, so there it takes two
+        worse ones in a row to stop.
+        """
+        patience = 2 if self._compressed.rows.shape[0] < MANY_ROWS else 1
+        lowest, worse = np.inf, 0
+        for position, settings in enumerate(rising if self._splits else []):
+            loss = self._held_out_loss(settings)
+            worse = worse + 1 if loss > lowest and settings[0] > middle else 0
+            lowest = min(lowest, loss)
+            if worse == patience:
+                return rising[: position + 1]
+        return rising
 
     def final(self, *settings: float) -> Planes:
         rows = self._compressed.rows

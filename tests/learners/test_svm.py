@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVR, LinearSVC
 
 from lodmine.errors import InputError
-from lodmine.learners import SVMClassifier, SVMRegressor, matrices, svm
+from lodmine.learners import SVMClassifier, SVMRegressor, matrices, svm, tuning
 from lodmine.learners.liblinear import Compressed, Planes
 from lodmine.learners.matrices import as_rows, gram
 from lodmine.learners.registry import make_learner
@@ -83,15 +83,31 @@ def test_the_given_loss_picks_the_cost_and_sees_class_codes(problem):
         return np.nan if len(seen) == 1 else abs(len(seen) - 3)
 
     assert make_learner("svm", "classification", {}, seed=0, loss=loss).fit(X, y).C_ == 0.01
-    assert_array_equal(seen, [y] * 9)
+    assert_array_equal(seen, [y] * 7)
 
 
 def test_epsilon_is_tuned_and_a_given_cost_tunes_nothing(problem):
     X, y = problem[0], problem[1]["regression"]
-    losses = iter([5, 5, 5, 5, 5, 4, 5, 5, 5, 4, 4, 3, 4])
+    losses = iter([5, 6, 6, 6, 6, 4, 5, 5, 4, 4, 3, 4])
     model = SVMRegressor(inner_holdout=0.2, loss=lambda *_: next(losses)).fit(X, y)
     assert (model.C_, model.epsilon_) == (10, 1e-3)
     assert SVMRegressor(C=2, loss=lambda *_: pytest.fail("tuned")).fit(X, y).C_ == 2
+
+
+@pytest.mark.parametrize(("many_rows", "cost"), [(1000, 1e4), (100, 1)])
+def test_one_worse_cost_ends_the_search_only_on_many_rows(problem, monkeypatch, many_rows, cost):
+    monkeypatch.setattr(tuning, "MANY_ROWS", many_rows)
+    losses = iter([5, 5, 5, 5, 4, 5, 4, 5, 3])
+    model = SVMClassifier(inner_holdout=0.2, loss=lambda *_: next(losses))
+    assert model.fit(problem[0], problem[1]["classification"]).C_ == cost
+
+
+def test_folds_end_once_enough_rows_are_judged(problem, monkeypatch):
+    monkeypatch.setattr(tuning, "MANY_ROWS", 50)
+    sizes = set()
+    model = SVMClassifier(loss=lambda truth, *_: sizes.add(len(truth)) or 0)
+    model.fit(problem[0], problem[1]["classification"])
+    assert sizes == {2 * 160 // 5}
 
 
 def test_groups_keep_twins_from_flattering_the_inner_score():
@@ -103,8 +119,10 @@ def test_groups_keep_twins_from_flattering_the_inner_score():
         return errors[-1]
 
     SVMClassifier(loss=loss).fit(X, groups % 2)
+    assert min(errors) < 0.1
+    errors.clear()
     SVMClassifier(loss=loss).fit(X, groups % 2, groups=groups)
-    assert min(errors[:9]) < 0.1 < 0.4 < min(errors[9:])
+    assert min(errors) > 0.4
 
 
 @given(
