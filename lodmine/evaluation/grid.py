@@ -44,8 +44,8 @@ def run_cells(
             progress(f"Comparing {variant.title}", done, total)
             try:
                 blocks = blocks_of(variant)
-            except InputError as error:
-                yield from (CellResult(cell, None, str(error)) for batch in batches for cell in batch)
+            except (InputError, MemoryError) as error:
+                yield from (CellResult(cell, None, _reason(error)) for batch in batches for cell in batch)
                 done += sum(map(len, batches)) * len(splits)
                 continue
             finished = parallel(
@@ -79,14 +79,18 @@ def _run_split(problem: Problem, cells: Sequence[Cell], blocks: Sequence[Block],
         try:
             predictions = Model.fit(problem, cell, train, split.train).predict(test)
         except Exception as error:  # whatever stops one learner must not stop the grid
-            return _Fold(
-                None, str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            )
+            return _Fold(None, _reason(error))
         if not np.isfinite(predictions.predicted).all():
             return _Fold(None, "The learner gave predictions that are not numbers.")
         return _Fold(predictions, seconds=time.perf_counter() - started)
 
     return list(map(run, cells))
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return 'It needs more memory than there is. Lower "depth", or raise "min_frequency".'
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def _joined(cell: Cell, folds: Sequence[_Fold]) -> CellResult:

@@ -104,22 +104,22 @@ def _require_groups(groups: Ints, least: int, protocol: str, way_out: str) -> No
 
 
 def _deal(target: Target, groups: Ints, shares: Sequence[float], seed: int, repeat: int) -> Ints:
-    """Each row's part. Groups go, largest first, to the part that has least of their stratum for its share."""
+    """Each row's part. A group goes to the emptiest of the parts that still lack rows of its stratum.
+
+    Large groups go first. Then one stratum follows another, so what one leaves uneven the next evens out.
+    """
     sizes = np.bincount(groups)
-    order = np.random.default_rng([seed, repeat]).permutation(len(sizes))
-    order = order[np.argsort(-sizes[order], kind="stable")]
     strata = _strata(target, groups, sizes, len(shares))
-    loads = [[0] * len(shares) for _ in range(strata.max() + 1)]
+    order = np.lexsort((np.random.default_rng([seed, repeat]).permutation(len(sizes)), strata, -sizes))
+    lacking = np.outer(np.bincount(strata, sizes), np.divide(shares, sum(shares))).round(9).tolist()
     totals = [0] * len(shares)
     parts = np.empty(len(sizes), np.int64)
     for group, size, stratum in zip(
         order.tolist(), sizes[order].tolist(), strata[order].tolist(), strict=True
     ):
-        load = loads[stratum]
-        _, _, part = min(
-            ((load[at] + 0.5) / share, totals[at] / share, at) for at, share in enumerate(shares)
-        )
-        load[part] += size
+        lacks = lacking[stratum]
+        _, part = min(((totals[at] + 0.5) / share, at) for at, share in enumerate(shares) if lacks[at] > 0)
+        lacks[part] -= size
         totals[part] += size
         parts[group] = part
     return parts[groups]

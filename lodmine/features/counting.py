@@ -44,6 +44,11 @@ def count_rows(graph: Graph, linked: RowEntities, choice: Choice) -> list[Block]
     ]
 
 
+def is_transductive(choice: Choice) -> bool:
+    """Whether a row's counts depend on which other rows are counted with it."""
+    return any(member.transductive(settings) for member, settings in choice.counted())
+
+
 def of_link(block: Block, column: str, *, prefixed: bool) -> Block:
     """The block with its features marked, and if need be named, as those of one link."""
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from lodmine.errors import InputError
 from lodmine.features.block import Block, unique_names
 from lodmine.features.choice import Choice, usual_strategies
-from lodmine.features.counting import RowEntities, RowIris, count_rows
+from lodmine.features.counting import RowEntities, RowIris, count_rows, is_transductive
 from lodmine.features.needs import needs_of
 from lodmine.features.weighting import Weighting
 from lodmine.graph.names import iris_in
@@ -43,7 +43,10 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> sparse.csr_array:
         check_is_fitted(self)
-        return self.weighting_.transform(self._count(self._iris(X)))
+        # Where labels depend on who else is counted, new rows alone would get labels that training never saw.
+        company = self.training_iris_ if is_transductive(self._choice) else []
+        blocks = self._count([*company, *self._iris(X)])
+        return self.weighting_.transform(blocks)[len(company) :]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         check_is_fitted(self)
@@ -72,6 +75,8 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
         return count_rows(graph, linked, self._choice)
 
     def _iris(self, X: Any) -> RowIris:
+        if isinstance(X, str):
+            raise InputError("GraphFeatures takes one column of IRIs. Put a single IRI in a list.")
         if getattr(X, "ndim", 1) == 2:
             if X.shape[1] != 1:
                 raise InputError(

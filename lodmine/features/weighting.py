@@ -48,7 +48,8 @@ class BlockWeighting:
         self.kind = training.kind
         self.kept = np.flatnonzero(frequency >= min_frequency)
         self.seen = Seen(matrix.shape[0], frequency[self.kept])
-        self._formula = STRATEGIES[strategy if self.kind == "counts" else "count"].load()
+        chosen = STRATEGIES[strategy]  # a wrong name is refused even where it would not be used
+        self._formula = (chosen if self.kind == "counts" else STRATEGIES["count"]).load()
         self._keys = training.keys
         self._scale = None if training.scale is None else training.scale[self.kept]
         self._places = np.full(matrix.shape[1], -1, np.int32)

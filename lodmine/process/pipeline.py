@@ -13,6 +13,7 @@ from lodmine.evaluation.model import take
 from lodmine.evaluation.results import Results, Tested
 from lodmine.features.block import Block
 from lodmine.features.choice import Choice
+from lodmine.features.counting import is_transductive
 from lodmine.learners.registry import LEARNERS
 from lodmine.process.description import FeatureSpec
 from lodmine.process.featuring import Featuring, Leaks
@@ -141,8 +142,7 @@ class Pipeline(Featuring):
                 )
 
     def _transductive_notes(self) -> Iterator[str]:
-        choices = (cell.features.choice for cell in self.cells if cell.features.choice)
-        if any(member.transductive(settings) for choice in choices for member, settings in choice.counted()):
+        if any(is_transductive(cell.features.choice) for cell in self.cells if cell.features.choice):
             yield (
                 'With direction "down" the run is transductive: a row\'s features depend on which other rows '
                 "are present, though never on their targets."
