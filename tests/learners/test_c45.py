@@ -153,7 +153,7 @@ def test_the_unit_of_a_feature_does_not_matter(gap):
 def test_a_tree_may_be_deeper_than_the_recursion_limit():
     features = np.repeat(np.arange(1100), 25)
     X = sparse.csr_array(
-        (np.ones(len(features)), (np.arange(len(features)), features)), (len(features) + 200, 1100)
+        (np.ones(len(features)), (np.arange(len(features)), features)), (len(features) + 3000, 1100)
     )
     model = C45().fit(X, X.sum(axis=1) > 0)
     assert max(node.depth for node in model.nodes_) == 1100

@@ -99,7 +99,7 @@ def test_one_worse_cost_ends_the_search_only_on_many_rows(problem, monkeypatch, 
     monkeypatch.setattr(tuning, "MANY_ROWS", many_rows)
     losses = iter([5, 5, 5, 5, 4, 5, 4, 5, 3])
     model = SVMClassifier(inner_holdout=0.2, loss=lambda *_: next(losses))
-    assert model.fit(problem[0], problem[1]["classification"]).C_ == cost
+    assert cost == model.fit(problem[0], problem[1]["classification"]).C_
 
 
 def test_folds_end_once_enough_rows_are_judged(problem, monkeypatch):
