@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pkgutil import resolve_name
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar, cast
 
 from lodmine.errors import InputError, unknown
 
@@ -56,7 +56,7 @@ class Option:
             raise InputError(f'"{self.name}" must be {_KIND_WORDS[self.kind]}, not {value!r}.')
         if self.choices and value not in self.choices:
             raise unknown(self.name, value, self.choices)
-        if self.kind in (int, float) and not self.minimum <= value <= self.maximum:
+        if self.kind in (int, float) and not self.minimum <= cast(float, value) <= self.maximum:
             upper = f" and at most {self.maximum:g}" if self.maximum < math.inf else ""
             raise InputError(f'"{self.name}" must be at least {self.minimum:g}{upper}, not {value}.')
         return value

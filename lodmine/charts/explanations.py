@@ -17,16 +17,11 @@ TREE_LEVELS = 6
 _MOST_LEAVES = 24
 
 
-def weight_bars(weights: Sequence[Weight], title: str, number: str = "+.3g") -> Figure:
-    colours = [style.ACCENT if weight.size > 0 else style.RED for weight in weights]
-    labels = [format(weight.size, number) for weight in weights]
-    return style.bars(
-        [weight.feature.name for weight in weights],
-        [weight.size for weight in weights],
-        colours,
-        title,
-        labels,
-    )
+def weight_bars(weights: Sequence[Weight], title: str, number: str = "+.3g", ticks: str = "") -> Figure:
+    names, sizes = [weight.feature.name for weight in weights], [weight.size for weight in weights]
+    colours = [style.ACCENT if size > 0 else style.RED for size in sizes]
+    labels = [format(size, number) for size in sizes]
+    return style.bars(names, sizes, colours, title, labels).update_xaxes(tickformat=ticks)
 
 
 def neighbourhood(nodes: Sequence[Neighbour]) -> Figure:
@@ -39,8 +34,8 @@ def neighbourhood(nodes: Sequence[Neighbour]) -> Figure:
     for direction, side in (("in", -1), ("out", 1)):
         members = [at for at in range(1, len(nodes)) if nodes[ancestry[at][0]].direction == direction]
         tallest = max(tallest, len(members))
-        for line, at in enumerate(members):
-            places[at] = side * (1 + 0.35 * (len(ancestry[at]) - 1)), (len(members) - 1) / 2 - line
+        for turn, at in enumerate(members):
+            places[at] = side * (1 + 0.35 * (len(ancestry[at]) - 1)), (len(members) - 1) / 2 - turn
 
     any_marked = any(node.marked for node in nodes)
     traces: list[dict[str, Any]] = []
@@ -128,7 +123,9 @@ def tree(nodes: Sequence["Node"], features: Mapping[int, str], classes: Sequence
                 (node.depth, heights[at]),
                 (None, None),
             ]
-            test = style.wrapped(node.condition.describe(features), 26)
+            test = style.wrapped(
+                node.condition.describe(features).replace(" <= ", " ≤\u00a0").replace(" > ", " >\u00a0"), 26
+            )
             notes.append(
                 place
                 | {

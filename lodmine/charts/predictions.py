@@ -47,7 +47,7 @@ def curves(
     points: Mapping[str, Mapping[str, tuple[Floats, Floats]]], kind: str, sought: str, stressed: str
 ) -> Figure:
     traces = [style.dashed([0, 1], [0, 1], showlegend=False)] if kind == "roc" else []
-    for strategy, by_kind in points.items():
+    for strategy, by_kind in sorted(points.items(), key=lambda each: each[0] == stressed):
         x, y = by_kind[kind]
         kept = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).astype(int))
         line = {"color": style.STRATEGY_COLOURS[strategy], "width": 3 if strategy == stressed else 1.5}
@@ -66,24 +66,8 @@ def curves(
 
 
 def confusion_matrix(counts: Ints, classes: Sequence[str]) -> Figure:
-    trace = {
-        "type": "heatmap",
-        "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        "text": counts.tolist(),
-        "texttemplate": "%{text}",
-        "colorscale": style.ACCENT_SCALE,
-        "zmin": 0,
-        "zmax": 1,
-        "showscale": False,
-        "hoverinfo": "skip",
-        "xgap": 3,
-        "ygap": 3,
-    }
-    names = style.class_names(classes)
-    across = style.names_axis(names, title={"text": "Predicted"})
-    return style.figure(
-        [trace], _HEIGHT, xaxis=across, yaxis=style.downwards(names) | {"title": {"text": "Actual"}}
-    )
+    shares, names = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), style.class_names(classes)
+    return style.heat_map(shares, counts, names, names, ("Predicted", "Actual"), _HEIGHT)
 
 
 def scatter(predictions: pd.DataFrame, column: str) -> Figure:

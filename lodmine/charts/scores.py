@@ -59,7 +59,7 @@ def score_bars(results: Results, metric: Metric) -> Figure:
     )
     return style.figure(
         traces,
-        130 + len(sets) * max(44, 19 * most + 10),
+        130 + len(sets) * max(44, 21 * most + 10),
         barmode="overlay",
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
@@ -85,10 +85,11 @@ def _bars(cells: pd.DataFrame, strategy: str, metric: Metric, thickness: float) 
         "y": cells["y"].tolist(),
         "width": thickness * 0.88,
         "marker": {"color": style.STRATEGY_COLOURS[strategy], "cornerradius": 2},
-        "error_x": {"array": cells["std"].tolist(), "color": style.GREY, "thickness": 1.2, "width": 2},
+        "error_x": {"array": cells["std"].tolist(), "color": "#747B87", "thickness": 1.2, "width": 2},
         "text": [metric.text(mean) for mean in cells["mean"]],
         "textposition": "inside",
         "insidetextanchor": "start",
+        "constraintext": "none",
         "textfont": {"size": 11, "color": "#101418"},
         "hovertext": [
             f"{style.text(cell.features_title)} · {title}<br>{metric.text(cell.mean)} ± {metric.text(cell.std)}"
@@ -111,17 +112,9 @@ def rank_bars(ranks: pd.Series) -> Figure:
 def sweep_map(sweep: views.Sweep, metric: Metric) -> Figure:
     """A sweep's scores; the stronger the colour, the better."""
     scores = sweep.scores
-    trace = {
-        "type": "heatmap",
-        "z": metric.sign * scores.to_numpy(float),
-        "text": scores.map(metric.text).to_numpy().tolist(),
-        "texttemplate": "%{text}",
-        "colorscale": style.ACCENT_SCALE,
-        "showscale": False,
-        "hoverinfo": "skip",
-        "xgap": 3,
-        "ygap": 3,
-    }
-    across = style.names_axis(list(map(style.text, scores.columns)), title={"text": scores.columns.name})
-    down = style.downwards(list(map(style.text, scores.index))) | {"title": {"text": scores.index.name}}
-    return style.figure([trace], 90 + 46 * len(scores), xaxis=across, yaxis=down)
+    across, down = (list(map(style.text, names)) for names in (scores.columns, scores.index))
+    texts = scores.map(metric.text).to_numpy()
+    titles = str(scores.columns.name), str(scores.index.name)
+    return style.heat_map(
+        metric.sign * scores.to_numpy(float), texts, across, down, titles, 90 + 46 * len(scores)
+    )

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 import plotly.graph_objects as go
 
 from lodmine.graph.names import local_name
@@ -25,7 +26,7 @@ GREY = "#8A919C"
 FAINT = "rgba(138,145,156,0.28)"
 ACCENT = "#6E6ADE"
 """For all that is no strategy, so that those colours keep one meaning."""
-ACCENT_SCALE = [[0, "rgba(110,106,222,0.06)"], [1, "rgba(110,106,222,0.8)"]]
+ACCENT_SCALE = [[0, "rgba(110,106,222,0.06)"], [1, "rgba(110,106,222,0.55)"]]
 
 STRATEGY_COLOURS = {"binary": BLUE, "count": ORANGE, "relative": GREEN, "tfidf": PINK, "none": GREY}
 CLASS_COLOURS = (ACCENT, RED, SKY, YELLOW, GREY, "#8C564B", "#17A2A8", "#E0529C")
@@ -107,6 +108,35 @@ def bars(names: list[str], values: Any, colours: Any, title: str, labels: list[s
     span = [low - room * (low < 0), high + room * (high > 0)]
     shown = downwards([text(name, 48) for name in names])
     return figure([trace], 70 + 28 * len(names), xaxis=axis(title, range=span), yaxis=shown)
+
+
+def heat_map(
+    strengths: Any, texts: Any, across: list[str], down: list[str], titles: tuple[str, str], height: int
+) -> Figure:
+    """A grid of shaded tiles. Their texts are a trace of their own, which takes the page's text colour."""
+    tiles = {
+        "type": "heatmap",
+        "z": strengths,
+        "colorscale": ACCENT_SCALE,
+        "showscale": False,
+        "xgap": 3,
+        "ygap": 3,
+    }
+    y, x = np.indices(texts.shape).reshape(2, -1)
+    labels = {
+        "type": "scatter",
+        "mode": "text",
+        "x": x,
+        "y": y,
+        "text": list(map(str, texts.flat)),
+        "textfont": {"size": 14},
+    }
+    return figure(
+        [trace | {"hoverinfo": "skip"} for trace in (tiles, labels)],
+        height,
+        xaxis=names_axis(across, title={"text": titles[0]}, range=[-0.5, len(across) - 0.5]),
+        yaxis=downwards(down) | {"title": {"text": titles[1]}},
+    )
 
 
 def as_html(figures: list[Figure]) -> list[str]:

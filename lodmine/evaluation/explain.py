@@ -1,7 +1,7 @@
 """Why a cell predicts what it does, measured on rows that its model has not seen."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,18 +79,23 @@ def important_features(
 
 
 def row_reasons(fitted: Fitted, row: int) -> list[Weight]:
-    """How far each of a row's features moves its prediction: the value, or the predicted class's probability."""
+    """How far each of a row's features moves its prediction: the value, or the predicted class's probability.
+
+    A tree or rules also go by what a row lacks, so what they test is tried at its highest value.
+    """
     features = fitted.features(np.array([row]))
     strongest = np.argsort(-np.abs(features.data), kind="stable")[:_MOST_ROW_FEATURES]
-    if not len(strongest):
+    columns, changes = features.indices[strongest], -features.data[strongest]
+    lacking = np.setdiff1d(tested_features(fitted.model.learner), features.indices)
+    if len(lacking):
+        highest = fitted.weighting.transform(fitted.blocks)[:, lacking].max(axis=0).toarray()
+        columns, changes = np.r_[columns, lacking], np.r_[changes, highest]
+    if not len(columns):
         return []
-    columns = features.indices[strongest]
     whole = fitted.model.predict(features)
-    without = fitted.model.predict(
-        _changed(features, np.zeros_like(columns), columns, -features.data[strongest])
-    )
-    column = int(whole.predicted[0]) if whole.probabilities is not None else 0
-    return _largest(fitted, columns, _output(whole)[0, column] - _output(without)[:, column])
+    otherwise = fitted.model.predict(_changed(features, np.zeros_like(columns), columns, changes))
+    output = int(whole.predicted[0]) if whole.probabilities is not None else 0
+    return _largest(fitted, columns, _output(whole)[0, output] - _output(otherwise)[:, output], lacking)
 
 
 def differences(fitted: Fitted, row: int) -> tuple[list[Weight], Ints]:
@@ -115,10 +120,13 @@ def tested_features(learner: object) -> Ints:
     return np.array(list(dict.fromkeys(part.feature for part in (*tests, *parts))), int)
 
 
-def _largest(fitted: Fitted, columns: Ints, sizes: Floats) -> list[Weight]:
+def _largest(fitted: Fitted, columns: Ints, sizes: Floats, lacking: Collection[int] = ()) -> list[Weight]:
     order = np.argsort(-np.abs(sizes), kind="stable")[:SHOWN]
     order = order[np.abs(sizes[order]) > 1e-12]
-    return list(map(Weight, fitted.describe(columns[order]), sizes[order].tolist()))
+    return [
+        Weight(Feature(f"lacks {feature.name}") if columns[at] in lacking else feature, float(sizes[at]))
+        for at, feature in zip(order, fitted.describe(columns[order]), strict=True)
+    ]
 
 
 def _changed(features: sparse.csr_array, rows: Ints, columns: Ints, by: Floats) -> sparse.csr_array:

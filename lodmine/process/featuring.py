@@ -135,6 +135,8 @@ class Featuring(Inputs):
         source, found = self.feature_source(spec), leaks.statements.get(spec.name, ())
         if isinstance(source, Graph) and not found:
             return source
+        if spec.endpoint:  # before the fetch, since what is dropped decides which nodes are hubs
+            source = without_predicates(source, [leak.predicate for leak in found if not leak.objects])
         wanted = sorted({iri for row in iris for iri in row}) if spec.endpoint else []
         key = digest("guarded", self.feature_key(spec), leaks.key(spec), wanted, spec.endpoint and needs.key)
         return self.remember(

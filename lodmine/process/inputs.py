@@ -203,7 +203,7 @@ class Inputs:
     def usable_links(self) -> list[tuple[LinkSpec, Links]]:
         """The checked links, if features may rest on them."""
         for spec in self.link_specs:
-            if self.target_column in map(self.table.column, (spec.column, *_context(spec))):
+            if self.target_column in [self.table.column(name) for name in (spec.column, *_context(spec))]:
                 raise InputError(
                     f'The link of "{spec.column}" reads the target "{self.target_column}", which would give '
                     "the answer away. Link by other columns, or choose another target."

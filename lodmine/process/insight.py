@@ -1,6 +1,6 @@
 """What the pages show of a process beyond its scores: sizes, one row's weights, and explanations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -10,12 +10,14 @@ import pandas as pd
 from lodmine.arrays import Floats, Ints
 from lodmine.evaluation import explain
 from lodmine.evaluation.cells import Cell
+from lodmine.evaluation.leaks import column_leaks
 from lodmine.evaluation.model import Fitted, fit_weighting, take
 from lodmine.features.block import Feature, unique_names
 from lodmine.features.choice import Choice
 from lodmine.features.needs import needs_of
 from lodmine.features.weighting import BlockWeighting
 from lodmine.graph.around import DRAWING, Neighbour, neighbours
+from lodmine.process.featuring import Leaks
 from lodmine.process.pipeline import Pipeline
 from lodmine.store import digest
 
@@ -45,7 +47,35 @@ def size(pipeline: Pipeline, choice: Choice) -> Size:
         uses = uses[uses >= choice.fitted["min_frequency"]]
         return Size(len(uses), uses.sum() / len(pipeline.table))
 
-    return pipeline.remember(digest("size", pipeline.counts_key(choice, leaks), choice.fitted), measure)
+    # This is quick once the counts are there, so it is made even when only peeking.
+    return pipeline.store.remember(digest("size", pipeline.counts_key(choice, leaks), choice.fitted), measure)
+
+
+def named_rows(pipeline: Pipeline) -> tuple[Sequence[str], Ints]:
+    """Each row's name, and the rows that are linked."""
+
+    def name() -> tuple[Sequence[str], Ints]:
+        return pipeline.row_names, np.flatnonzero(
+            np.any([links.linked for _, links in pipeline.usable_links], axis=0)
+        )
+
+    return pipeline.remember(digest("row names", pipeline.table_key, pipeline.linked_key), name)
+
+
+def suspects(pipeline: Pipeline) -> Leaks:
+    """All that the guard finds, allowed or not, from the rows that it may see."""
+    sees_all = not pipeline.guarded or pipeline.protocol.guard_sees_all
+    return pipeline.suspects(None if sees_all else pipeline.protocol.splits[-1].train)
+
+
+def leaking_columns(pipeline: Pipeline, columns: Sequence[str]) -> Mapping[str, str]:
+    """Those of the table's columns that restate the target, with the evidence."""
+    if not pipeline.guarded:
+        return {}
+    key, target = digest("leaking columns", pipeline.target_key, columns), pipeline.target
+    return pipeline.remember(
+        key, lambda: column_leaks(pipeline.table, columns, target, np.arange(len(target)))
+    )
 
 
 def row_weights(pipeline: Pipeline, choice: Choice, strategies: Sequence[str], row: int) -> pd.DataFrame:
@@ -110,6 +140,7 @@ class Explainer:
     def fitted(self, held_out: int | None = None) -> Fitted:
         """The cell fitted on all rows, or as in the first split that tests a row."""
         pipeline, protocol = self.pipeline, self.pipeline.protocol
+        rows: Ints
         if held_out is None:
             rows, number = np.arange(len(pipeline.target)), -1
         else:

@@ -72,7 +72,7 @@ class Project:
 
     @classmethod
     def create(cls, folder: Path, title: str) -> "Project":
-        manifest = Manifest(title=title, process=process_text(Process()))
+        manifest = Manifest(title=title, process=process_text(Process.of({})))
         save(folder / MANIFEST, manifest.model_dump_json().encode())
         return cls(folder)
 
@@ -104,9 +104,8 @@ class Project:
             self.manifest = manifest
 
     def add_file(self, name: str, content: bytes) -> str:
-        """Keep a file, and give its path in the project. Other content gets another path, even under one name."""
-        safe = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(name).name).lstrip(".")[-120:] or "file"
-        path = f"files/{hashlib.sha256(content).hexdigest()[:12]}/{safe}"
+        """Keep a file, and give its path in the project."""
+        path = path_for(name, content)
         save(self.folder / path, content)
         return path
 
@@ -149,7 +148,7 @@ class Project:
     @cached_property
     def _link_records(self) -> dict[str, Record]:
         """Keys are worked out anew, since another release may make them otherwise."""
-        found = {}
+        found: dict[str, Record] = {}
         for title, record in self.manifest.links.items():
             pipeline = Pipeline(self.read(record.process))
             found |= {
@@ -172,6 +171,12 @@ class Project:
                 ) from error
 
         return default_store().remember(digest("saved", kind.__name__, file_digest(path)), load)
+
+
+def path_for(name: str, content: bytes) -> str:
+    """Other content gets another path even under one name, so equal processes have equal inputs."""
+    safe = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(name).name).lstrip(".")[-60:] or "file"
+    return f"files/{hashlib.sha256(content).hexdigest()[:12]}/{safe}"
 
 
 def file_names(process: Process) -> Iterator[str]:

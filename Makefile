@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: app test check docs
+
+## Install, and open the workbench.
+app: .venv/.app
+	$(BIN)/lodmine app $(ARGS)
+
+## Install, and run the tests. Those that lack a browser, Virtuoso or the real data sets are skipped.
+test: .venv/.dev
+	$(BIN)/pytest $(ARGS)
+
+## Lint, and check the types and the import contract.
+check: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+## Write docs/reference.md from the registries.
+docs: .venv/.dev
+	$(BIN)/python -m scripts.reference
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.app: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --editable ".[dev]"
+	touch $@ .venv/.app

@@ -1,0 +1,1 @@
+"""The workbench: what its pages are made of."""

@@ -1,0 +1,178 @@
+"""The Features page's choices: feature sets, the table's own columns, and what the leak guard keeps out."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from lodmine.evaluation.cells import Variant
+from lodmine.features.choice import JOIN, Choice, members, options_of, usual_strategies
+from lodmine.features.registry import FEATURE_SETS, STRATEGIES
+from lodmine.graph.names import expand
+from lodmine.process import insight
+from lodmine.process.description import FeatureSpec
+from lodmine.process.featuring import Leaks
+from lodmine.process.pipeline import Pipeline
+from lodmine.process.plan import choices
+from lodmine.ui.bench import Bench, part
+from lodmine.ui.controls import Offers, action, bound, option_controls, pick_several
+from lodmine.ui.offers import offers
+from lodmine.ui.stages import link_specs
+from lodmine.ui.text import plain
+
+
+def title_of(name: str, label: str = "") -> str:
+    """A set's title, with any settings that its label shows."""
+    choice = Choice(name)
+    return Variant(label or choice.set, choice).title
+
+
+def feature_sets(bench: Bench) -> None:
+    st.subheader("Feature sets", anchor=False)
+    features, known = bench.process.features, offers(bench, bench.process.graph)
+    if not features:
+        st.caption("Tick some to compare them. With none ticked, Auto picks for you.")
+    for name in dict.fromkeys([*FEATURE_SETS.names, *(spec.set for spec in features)]):
+        positions = [at for at, spec in enumerate(features) if spec.set == name]
+        with st.container(gap=None):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                explained = " ".join(member.help for member in members(name))
+                bound(
+                    st.checkbox,
+                    title_of(name),
+                    bool(positions),
+                    partial(_tick, bench, name),
+                    key=f"set-{name}",
+                    help=explained,
+                    width="stretch",
+                )
+                for at in positions:
+                    with st.popover("Options", type="tertiary", key=f"options-{name}-{at}", size="small"):
+                        _options(bench, at, known)
+            for at in positions:
+                with part():
+                    _size(bench, features[at], at)
+    with st.popover("Join sets", icon=":material/join_inner:", type="tertiary"):
+        joined = st.multiselect(
+            "Sets to use side by side", FEATURE_SETS.names, format_func=title_of, key="joined"
+        )
+        action(
+            "Add the joined set",
+            partial(_tick, bench, JOIN.join(joined), True),
+            key="join",
+            disabled=len(joined) < 2,
+        )
+
+
+def _tick(bench: Bench, name: str, ticked: bool) -> None:
+    others = [spec for spec in bench.process.features if spec.set != name]
+    order = [*FEATURE_SETS.names, name]
+    chosen = [*others, *[FeatureSpec(set=name)] * ticked]
+    bench.edit(
+        features=sorted(chosen, key=lambda spec: order.index(spec.set) if spec.set in order else len(order))
+    )
+
+
+def _options(bench: Bench, position: int, known: Offers) -> None:
+    spec = bench.process.features[position]
+
+    def change(**changes: Any) -> None:
+        features = list(bench.process.features)
+        features[position] = features[position].changed(**changes)
+        bench.edit(features=features)
+
+    key, usual = f"{spec.set}-{position}", usual_strategies(spec.set)
+    if usual != ("none",):
+        bound(
+            st.pills,
+            "Strategies",
+            list(spec.strategies or usual),
+            lambda names: change(strategies=[name for name in STRATEGIES.names if name in names]),
+            key=f"strategies-{key}",
+            options=[each.name for each in STRATEGIES if each.name != "none" or "none" in spec.strategies],
+            format_func=lambda name: STRATEGIES[name].title,
+            selection_mode="multi",
+        )
+    options = options_of(spec.set).values()
+    option_controls([each for each in options if not each.advanced], spec.options, change, known, key=key)
+    with st.expander("More"):
+        option_controls([each for each in options if each.advanced], spec.options, change, known, key=key)
+    st.caption("Type several numbers, such as 1, 2, 3, to try each.")
+
+
+def _size(bench: Bench, spec: FeatureSpec, position: int) -> None:
+    tried = [choice for _, _, choice in choices([spec])]
+    about = spec, bench.process.changed(features=None)
+    sizes = bench.need(
+        f"size {spec.set} {position}",
+        lambda pipeline: [insight.size(pipeline, each) for each in tried],
+        about,
+    )
+    least, most = min(sizes, key=lambda size: size.features), max(sizes, key=lambda size: size.features)
+    if not most.features:
+        said = ":orange[The graph has none of these for your rows.]"
+    elif len(sizes) > 1:
+        said = f"{len(sizes)} settings · {least.features:,} to {most.features:,} features"
+    else:
+        said = (
+            f"{most.features:,} features · {most.per_row:,.0f} a row · "
+            f"{most.fill:.{1 if most.fill < 0.1 else 0}%} filled"
+        )
+    st.container(key=f"size-{position}").caption(said)
+
+
+def own_columns(bench: Bench) -> None:
+    st.subheader("The table's own columns", anchor=False)
+    process = bench.process
+    in_use = {process.evaluate.split, *(spec.column for spec in link_specs(bench))}
+    free = [name for name in offers(bench, [])["column"] if name not in in_use]
+    leaking = bench.need("leaking columns", partial(insight.leaking_columns, columns=free))
+    pick_several(
+        "Learn from these too, and see whether the graph adds anything",
+        process.table.columns,
+        [name for name in free if name not in leaking],
+        lambda names: bench.edit_section("table", columns=names),
+        key="own-columns",
+        placeholder="None",
+    )
+    for name, evidence in leaking.items():
+        _switch(bench, f"the column “{name}”", evidence, name, name in process.leaks.allow, column=True)
+
+
+def leak_guard(bench: Bench) -> None:
+    process = bench.process
+    if not process.table.target or process.table.task == "outliers":
+        return
+    st.subheader("Leak guard", anchor=False)
+    bound(
+        st.toggle,
+        "Keep out what restates the target",
+        process.leaks.guard,
+        lambda on: bench.edit_section("leaks", guard=on),
+        key="guard",
+    )
+    suspects: Leaks = bench.need("leaks", insight.suspects)
+    pipeline: Pipeline = bench.pipeline(peek=True)
+    for finding in pipeline.target_findings:
+        st.caption(plain(f"{finding.what} is always kept out. {finding.evidence}"))
+    for spec in process.graph:
+        for leak in suspects.statements.get(spec.name, ()):
+            _switch(bench, leak.what, leak.evidence, leak.predicate, pipeline.allows(spec, leak), spec.name)
+    if process.leaks.guard and not any(suspects.statements.values()):
+        st.caption("Nothing in the graph was found to give the answer away.")
+
+
+def _switch(
+    bench: Bench, what: str, evidence: str, name: str, allowed: bool, graph: str = "", *, column: bool = False
+) -> None:
+    def save(keep_out: bool) -> None:
+        process, prefixes = bench.process, bench.pipeline().prefixes
+        others = [each for each in process.leaks.allow if name not in (each, expand(each, prefixes))]
+        bench.edit_section("leaks", allow=others if keep_out else [*others, name])
+        if column:
+            columns = [each for each in process.table.columns if each != name]
+            bench.edit_section("table", columns=columns if keep_out else [*columns, name])
+
+    with st.container(gap=None):
+        bound(st.toggle, plain(f"Keep out {what}"), not allowed, save, key=f"leak-{graph}-{name}")
+        st.caption(plain(evidence))

@@ -1,0 +1,26 @@
+"""Features: choose how the graph becomes numbers, and see it happen for one row."""
+
+import streamlit as st
+
+from lodmine.ui import feature_panel, weight_panel
+from lodmine.ui.bench import Bench, part
+from lodmine.ui.pages import onward
+from lodmine.ui.stages import need_inputs
+from lodmine.ui.text import heading
+
+bench = Bench()
+top = st.container(horizontal=True, vertical_alignment="center")
+with top:
+    heading("Features", "A feature set says which facts to count. A strategy turns the counts into weights.")
+bench.require("links")
+need_inputs(bench)
+with top:
+    onward("compare", "Compare them")
+
+choosing, lesson = st.columns([3, 7])
+with choosing:
+    for panel in (feature_panel.feature_sets, feature_panel.own_columns, feature_panel.leak_guard):
+        with st.container(border=True, gap="xsmall"), part():
+            panel(bench)
+with lesson, st.container(border=True), part():
+    weight_panel.show(bench)

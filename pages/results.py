@@ -1,0 +1,33 @@
+"""Results: what won, whether the lead is real, and the charts."""
+
+import streamlit as st
+
+from lodmine.evaluation.views import best_outliers
+from lodmine.ui import results as panel
+from lodmine.ui.bench import Bench
+from lodmine.ui.compare_panel import follow_run
+from lodmine.ui.pages import onward
+from lodmine.ui.text import heading
+
+bench = Bench()
+top = st.container(horizontal=True, vertical_alignment="center")
+with top:
+    heading("Results", bench.project.manifest.title)
+with st.container():
+    follow_run(bench)
+    run, results = bench.last_run()
+    panel.staleness(bench, run)
+    panel.verdict(results)
+with top:
+    onward("explain", "See why")
+
+if len(results.judged):
+    metric = panel.grid(results)
+    panel.closer(results)
+    panel.earlier_runs(bench, run, metric)
+else:
+    with st.container(border=True):
+        st.subheader("The oddest rows, by all combinations together", anchor=False)
+        panel.ranking(best_outliers(results))
+    panel.closer(results)
+    panel.notes(results)
