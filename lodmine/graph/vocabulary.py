@@ -12,6 +12,7 @@ PREFIXES = {
     "foaf": "http://xmlns.com/foaf/0.1/",
     "schema": "http://schema.org/",
     "gn": "http://www.geonames.org/ontology#",
+    "pc": "http://purl.org/procurement/public-contracts#",
     "dbo": "http://dbpedia.org/ontology/",
     "dbp": "http://dbpedia.org/property/",
     "dbr": "http://dbpedia.org/resource/",

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyoxigraph as ox
 import pytest
 
 import lodmine
@@ -195,14 +194,8 @@ def real(request, files, tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["aifb", "esbm"])
 @pytest.mark.parametrize("feature_set", FEATURE_SETS.names)
-def test_real_servers_give_the_files_numbers(real, files, name, feature_set, tmp_path):
+def test_real_servers_give_the_files_numbers(real, files, name, feature_set):
     graph, iris = files[name]
-    if name == "esbm" and feature_set in ("wl", "paths"):
-        assert_same(real(name), graph, iris, Choice(feature_set, {"words": False}))
-        # A number is a word as it is spelt, and stores keep only its value: 2.49e7 comes back as 24900000.
-        store = ox.Store()
-        store.load(ntriples(graph), ox.RdfFormat.N_TRIPLES)
-        graph = read(tmp_path, store.dump(format=ox.RdfFormat.N_TRIPLES, from_graph=ox.DefaultGraph()))
     assert_same(real(name), graph, iris, Choice(feature_set))
 
 

@@ -13,6 +13,10 @@ from lodmine.features.kernels.counts import Counts, count_keys
 from lodmine.graph.graph import Graph
 from lodmine.graph.terms import hash_texts
 from lodmine.graph.values import looks_like_number
+from lodmine.graph.vocabulary import iris
+
+_FRACTIONS = iris("xsd:double", "xsd:float", "xsd:decimal")
+_DIGITS = 6  # Virtuoso answers with no more
 
 
 class Bags(NamedTuple):
@@ -41,7 +45,7 @@ def bags_of_words(graph: Graph, literals: Ints, language: str | None) -> Bags:
     codes, wanted = pd.factorize(literals)
     parts = graph.terms.literals(wanted)
     text = parts.text if not language else pc.if_else(_in_language(parts.language, language), parts.text, "")
-    text = pc.utf8_trim_whitespace(pc.utf8_lower(pc.utf8_normalize(text, "NFKC")))
+    text = _by_value(pc.utf8_trim_whitespace(pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))), parts.datatype)
     spaced = pc.if_else(
         looks_like_number(text), text, pc.replace_substring_regex(text, r"[^\pL\pM\pN ]+", " ")
     )
@@ -61,6 +65,14 @@ def count_words(
     words = bags.words[positions]
     counts, examples = count_keys(visitors, places[owners], mixed(contexts[owners], bags.hashes[words]))
     return WordCounts(counts, owners[examples].astype(np.int32), words[examples])
+
+
+def _by_value(text: pa.Array, datatypes: pa.Array) -> pa.Array:
+    """One spelling for each typed fraction, since stores keep only its value: 2.49e7 is 24900000."""
+    typed = pc.and_(pc.is_in(datatypes, pa.array(_FRACTIONS, datatypes.type)), looks_like_number(text))
+    typed = pc.and_(typed, pc.invert(pc.match_substring(text, ",")))
+    spelt = [f"{float(number):.{_DIGITS}g}" for number in text.filter(typed).to_pylist()]
+    return pc.replace_with_mask(text, typed, pa.array(spelt, text.type))
 
 
 def _in_language(tags: pa.Array, language: str) -> pa.Array:
