@@ -37,6 +37,13 @@ def _kernel(depth: int, incoming: bool, inference: bool, max_degree: int | None,
     return Needs.along(Hop(directions, times=depth, hub_limit=max_degree, inferred=inference))
 
 
+def _query(query: str) -> Needs:
+    # rdflib takes a while to import and to build its grammar, and only queries need it.
+    from lodmine.features.entity_query import EntityQuery
+
+    return EntityQuery.read(query).reach.needs
+
+
 NEEDS: dict[str, Callable[..., Needs]] = {
     "types": lambda superclasses: Needs.along(*_to_types(superclasses)),
     "categories": lambda broader: Needs.along(Hop(via=CATEGORY), Hop(via=BROADER, times=broader)),
@@ -49,5 +56,7 @@ NEEDS: dict[str, Callable[..., Needs]] = {
     "literals": lambda: Needs.along(Hop(named=False)) | Needs(typings=True),
     "wl": _kernel,
     "paths": _kernel,
+    "rdf2vec": _kernel,
+    "sparql": _query,
 }
 """For each set, a function of the settings that its code takes."""

@@ -23,10 +23,11 @@ class FeatureSet(Part):
     advanced: bool = False
     transductive_when: tuple[tuple[str, Any], ...] = ()
     """Pairs of an option and a value."""
+    always_transductive: bool = False
 
     def transductive(self, settings: Mapping[str, Any]) -> bool:
         """Whether, under these settings, a row's features depend on which other rows are counted with it."""
-        return any(
+        return self.always_transductive or any(
             settings.get(name, self.option(name).default) == value for name, value in self.transductive_when
         )
 
@@ -87,15 +88,7 @@ FITTED_OPTIONS = (MIN_FREQUENCY,)
 
 _SUPERCLASSES = Option("superclasses", bool, False, "Add all classes above them.")
 _DEPTH = Option("depth", int, 2, "How many steps to walk from the entity.", minimum=1, maximum=8)
-_WALK_OPTIONS = (
-    Option("words", bool, True, "Count the words of the literals on the way."),
-    Option(
-        "language",
-        str,
-        None,
-        'Take words only from literals in this language, such as "en", or in none.',
-        advanced=True,
-    ),
+_ROUTE_OPTIONS = (
     Option("incoming", bool, False, "Also walk triples backwards.", advanced=True),
     Option("inference", bool, False, "First add the triples that the RDFS schema implies.", advanced=True),
     Option(
@@ -106,6 +99,17 @@ _WALK_OPTIONS = (
         minimum=1,
         advanced=True,
     ),
+)
+_WALK_OPTIONS = (
+    Option("words", bool, True, "Count the words of the literals on the way."),
+    Option(
+        "language",
+        str,
+        None,
+        'Take words only from literals in this language, such as "en", or in none.',
+        advanced=True,
+    ),
+    *_ROUTE_OPTIONS,
     *FITTED_OPTIONS,
 )
 
@@ -224,5 +228,39 @@ FEATURE_SETS = Registry(
         code="lodmine.features.kernels.paths:paths",
         strategies=("count",),
         options=(_DEPTH, *_WALK_OPTIONS),
+    ),
+    FeatureSet(
+        name="rdf2vec",
+        title="RDF2Vec",
+        help="A short vector for each entity, learnt from random walks as if they were sentences.",
+        code="lodmine.features.rdf2vec:rdf2vec",
+        strategies=("none",),
+        options=(
+            _DEPTH,
+            Option("walks", int, 200, "How many walks to draw for each entity.", minimum=1, maximum=10_000),
+            Option("dimensions", int, 100, "How many numbers a vector has.", minimum=1, maximum=1_000),
+            Option("epochs", int, 10, "How often to learn from each walk.", minimum=1, maximum=1_000),
+            Option("seed", int, 0, "Another seed, other vectors.", minimum=0, maximum=10**9, advanced=True),
+            *_ROUTE_OPTIONS,
+        ),
+        advanced=True,
+        always_transductive=True,
+    ),
+    FeatureSet(
+        name="sparql",
+        title="Custom SPARQL",
+        help="The answers to your own query: IRIs and texts are counted, and numbers kept as they are.",
+        code="lodmine.features.sparql_set:sparql",
+        strategies=_FOR_RELATIONS,
+        options=(
+            Option(
+                "query",
+                str,
+                "SELECT ?type (COUNT(*) AS ?facts) { ?entity ?p ?o OPTIONAL { ?entity a ?type } } GROUP BY ?type",
+                "A SELECT query in which ?entity stands for the row's entity.",
+            ),
+            *FITTED_OPTIONS,
+        ),
+        advanced=True,
     ),
 )
