@@ -1,14 +1,16 @@
 """The commands that work on a process."""
 
+import os
 import sys
 import tomllib
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from lodmine.cli.bars import progress_bars
-from lodmine.errors import plural
+from lodmine.errors import InputError, plural
 from lodmine.evaluation.results import Finding, Results
 from lodmine.features.choice import Choice
 from lodmine.features.registry import STRATEGIES
@@ -17,6 +19,7 @@ from lodmine.process.file import process_text
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
 from lodmine.process.project_file import opened
+from lodmine.store import file_digest
 from lodmine.table.read import read_table
 from lodmine.table.write import check_format, write_table
 
@@ -25,6 +28,7 @@ def run(options: Namespace) -> None:
     from lodmine.export.report import write_run  # only this command needs Plotly
     from lodmine.export.score_table import ScoreTable
 
+    _check_folder(options.out)
     with _opened(options) as (pipeline, get_results):
         results = get_results()
     write_run(results, process_text(pipeline.process), options.process.stem, options.out)
@@ -36,7 +40,7 @@ def run(options: Namespace) -> None:
 
 
 def link(options: Namespace) -> None:
-    check_format(options.out.suffix)
+    _check_table_path(options.out)
     with _opened(options) as (pipeline, _):
         table, notes = apply.linked_table(pipeline), list(pipeline.input_notes())
     write_table(table, options.out)
@@ -44,7 +48,7 @@ def link(options: Namespace) -> None:
 
 
 def features(options: Namespace) -> None:
-    check_format(options.out.suffix)
+    _check_table_path(options.out)
     name, strategy = Choice(options.set).set, options.strategy and STRATEGIES[options.strategy].name
     with _opened(options) as (pipeline, _):
         in_file = (
@@ -63,8 +67,10 @@ def features(options: Namespace) -> None:
 
 
 def predict(options: Namespace) -> None:
-    check_format(options.out.suffix)
+    _check_table_path(options.out)
     new = read_table(options.rows)
+    for path in options.graph:
+        file_digest(path)  # refuses an unreadable file now, and not after the grid
     with _opened(options) as (pipeline, get_results):
         results = get_results()
         table = apply.predict(pipeline, apply.recommended(results), new, options.graph)
@@ -84,6 +90,18 @@ def _opened(options: Namespace) -> Iterator[tuple[Pipeline, Callable[[], Results
                 since = f"{endpoint.fetched_at:%Y-%m-%d %H:%M} UTC"
                 _tell([f"Using answers of {endpoint.address} cached since {since}; --refresh asks anew."])
         yield pipeline, get_results
+
+
+def _check_table_path(path: Path) -> None:
+    check_format(path.suffix)
+    _check_folder(path.parent)
+
+
+def _check_folder(folder: Path) -> None:
+    """Refuse a place that cannot be written before the work is done, not after it."""
+    nearest = next(filter(os.path.exists, [folder, *folder.absolute().parents]))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f'"{nearest}" is no folder that can be written to. Choose another --out.')
 
 
 def _setting(written: str) -> tuple[str, Any]:

@@ -107,6 +107,7 @@ def baseline(problem: Problem, train: Ints, size: int) -> Predictions:
     if not target.classes:
         return Predictions(np.full(size, _best_constant(problem.metric, values)))
     majority = float(np.bincount(values.astype(int)).argmax())
+    # Class shares differ a little from fold to fold, which would move a pooled AUC away from 0.5.
     return Predictions(np.full(size, majority), np.full((size, len(target.classes)), 1 / len(target.classes)))
 
 

@@ -14,7 +14,7 @@ from lodmine.evaluation.results import Results
 from lodmine.evaluation.views import ranked_cells
 from lodmine.features.block import Block, unique_names
 from lodmine.features.choice import Choice, usual_strategies
-from lodmine.features.columns import own_columns
+from lodmine.features.columns import as_numbers, own_columns
 from lodmine.features.weighting import Weighting
 from lodmine.linking.links import Links
 from lodmine.process.description import GraphSpec, LinkSpec
@@ -70,6 +70,9 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
 
     if cell.is_baseline:
         predictions = baseline(problem, known, len(new))
+        if target.classes:
+            shares = np.bincount(target.values.astype(int)) / len(target)
+            predictions = replace(predictions, probabilities=np.tile(shares, (len(new), 1)))
     elif target.task == "outliers":  # a row is odd among all the others, old and new
         predictions = Predictions(
             Fitted.on(problem, cell, blocks, np.r_[known, fresh]).model.learner.scores_[fresh]
@@ -141,10 +144,13 @@ def _stacked(old: Table, new: Table, columns: Sequence[str]) -> Table:
     frames, texts = {}, {}
     for column in columns:
         cells, text = new.frame[new.column(column)], new.text[new.column(column)]
-        if old.is_numeric(column) and not new.is_numeric(new.column(column)):
-            if not text.str.lower().isin(MISSING_MARKS).all():
-                raise InputError(f'"{column}" holds numbers in the training table, but text in the new rows.')
+        if old.is_numeric(column) and text.str.lower().isin(MISSING_MARKS).all():
             cells = pd.Series(np.nan, cells.index)
         frames[column] = pd.concat([old.frame[column], cells], ignore_index=True)
         texts[column] = pd.concat([old.text[column], text], ignore_index=True)
-    return Table(pd.DataFrame(frames), pd.DataFrame(texts))
+    stacked = Table(pd.DataFrame(frames), pd.DataFrame(texts))
+    for column in columns:
+        if as_numbers(old, column) is not None and as_numbers(stacked, column) is None:
+            kind = "numbers" if old.is_numeric(column) else "dates"
+            raise InputError(f'"{column}" holds {kind} in the training table, but text in the new rows.')
+    return stacked

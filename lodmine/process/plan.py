@@ -1,7 +1,7 @@
 """The cells that a process asks for, or that Auto picks when it asks for none."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from lodmine.errors import InputError
@@ -92,40 +92,36 @@ def _learners(specs: Sequence[LearnerSpec], task: Task) -> list[LearnerChoice]:
 
 
 def _labelled(named: Sequence[tuple[str, Any]]) -> list[tuple[Any, str, dict[str, Any]]]:
-    """A label shows the swept options, and the others only where two entries would otherwise share it."""
-    entries = [(name, spec, options) for name, spec in named for options in _combinations(spec)]
-    short = [
-        _label(name, options, swept(spec.known_options(), spec.options)) for name, spec, options in entries
+    """Each combination with its briefest label that no different one has: the swept options, or else all."""
+    entries = [
+        (spec, options, _labels(name, spec, options))
+        for name, spec in named
+        for options in sweep(spec.known_options(), spec.options)
     ]
-    meanings = Counter(
-        label for label, _ in {(label, repr(each[2])) for label, each in zip(short, entries, strict=True)}
-    )
+    meanings = defaultdict(set)
+    for _, _, labels in entries:
+        for label in labels:
+            meanings[label].add(labels[-1])
     return [
-        (spec, label if meanings[label] == 1 else _label(name, options, list(options)), options)
-        for label, (name, spec, options) in zip(short, entries, strict=True)
+        (spec, next((label for label in labels if len(meanings[label]) == 1), labels[-1]), options)
+        for spec, options, labels in entries
     ]
 
 
-def _combinations(spec: Section) -> list[dict[str, Any]]:
-    return sweep(spec.known_options(), spec.options)
+def _labels(name: str, spec: Section, options: Mapping[str, Any]) -> list[str]:
+    """With the swept options, with all of them, and with long lists written out too."""
+
+    def label(shown: Iterable[str], whole: bool = False) -> str:
+        settings = ", ".join(f"{key}={_written(options[key], whole)}" for key in shown)
+        return f"{name}({settings})" if settings else name
+
+    return [label(swept(spec.known_options(), spec.options)), label(options), label(options, whole=True)]
 
 
-def _label(name: str, options: Mapping[str, Any], shown: Sequence[str]) -> str:
-    settings = ", ".join(f"{key}={_written(options[key])}" for key in shown)
-    return f"{name}({settings})" if settings else name
-
-
-def _written(value: Any) -> str:
+def _written(value: Any, whole: bool) -> str:
     if isinstance(value, tuple):
-        return (
-            f"[{', '.join(map(_written, value))}]"
-            if len(value) <= 3
-            else f"[{_written(value[0])} … {_written(value[-1])}]"
-        )
-    return (
-        str(value).lower()
-        if isinstance(value, bool)
-        else f"{value:g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+        items = [_written(item, whole) for item in value]
+        return f"[{', '.join(items)}]" if whole or len(items) <= 3 else f"[{items[0]} … {items[-1]}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) and not whole else str(value)

@@ -120,6 +120,7 @@ def test_progress_rises_to_its_total():
     assert told[-1][1:] == (16, 16)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning:joblib")
 def test_cancel_stops_before_the_next_set_is_counted():
     counted = []
 
