@@ -70,11 +70,11 @@ def rows_of_class(
     if len(named) < len(instances):
         notes.append(f'Instances of "{class_name}" that are blank nodes were left out, as they have no IRI.')
     if not predicate:
-        return GraphRows(_table(["iri"], [(term,) for term in named]), "iri", None, (), tuple(notes))
+        return GraphRows(table_of(["iri"], [(term,) for term in named]), "iri", None, (), tuple(notes))
 
-    texts = {term: {_cell(value): value for value in values.get(term, ())} for term in named}
+    texts = {term: {cell_of(value): value for value in values.get(term, ())} for term in named}
     single = {term: value for term in named if len(texts[term]) == 1 for value in texts[term].values()}
-    if not any(map(_cell, single.values())):
+    if not any(map(cell_of, single.values())):
         raise InputError(
             f'No instance of "{class_name}" has exactly one value of "{target_predicate}". '
             "Choose another target, or make one value of several in a query, with MAX or COUNT."
@@ -85,7 +85,7 @@ def rows_of_class(
             f'"{target_predicate}", such as {several[0]}. A query can choose among them.'
         )
     columns = distinct_names(["iri", last_name(predicate.rstrip("/#"))])
-    table = _table(columns, [(term, single.get(term, "")) for term in named])
+    table = table_of(columns, [(term, single.get(term, "")) for term in named])
     return GraphRows(table, columns[0], columns[1], (predicate,), tuple(notes))
 
 
@@ -101,18 +101,17 @@ def rows_of_query(
     from lodmine.sources.sparql.local import select_in
 
     algebra = Algebra(query, {**PREFIXES, **source.prefixes})
-    if isinstance(source, Graph):
-        answer = select_in(source, algebra, progress)
-    else:
-        answer = source.select(query, progress)
+    answer = (
+        select_in(source, algebra, progress) if isinstance(source, Graph) else source.select(query, progress)
+    )
     if not answer.rows:
         raise InputError("The query has no answers. Check its classes and predicates against the graph's.")
     columns = algebra.in_written_order(answer.variables)
     places = [answer.variables.index(name) for name in columns]
     rows = [tuple(row[at] for at in places) for row in answer.rows]
     if not algebra.select.is_ordered:
-        rows.sort(key=lambda row: list(map(_cell, row)))
-    table = _table(columns, rows)
+        rows.sort(key=lambda row: list(map(cell_of, row)))
+    table = table_of(columns, rows)
     target = table.column(target_column.strip().lstrip("?$")) if target_column else None
     kinds = {name: {row[at][:1] for row in rows} for at, name in enumerate(columns) if name != target}
     entity = next((name for name, found in kinds.items() if "<" in found and '"' not in found), None)
@@ -158,10 +157,10 @@ def _instances_at(
     return instances, {term: [value for _, value in rows] for term, rows in stated.items()}
 
 
-def _cell(term: str) -> str:
+def cell_of(term: str) -> str:
     return _BOOLEANS.get(term) or text_of(term).strip()
 
 
-def _table(columns: Sequence[str], rows: Sequence[Row]) -> Table:
-    text = pd.DataFrame([list(map(_cell, row)) for row in rows], columns=list(columns), dtype="str")
+def table_of(columns: Sequence[str], rows: Sequence[Row]) -> Table:
+    text = pd.DataFrame([list(map(cell_of, row)) for row in rows], columns=list(columns), dtype="str")
     return Table(typed_frame(text, ".", "."), text)

@@ -36,6 +36,7 @@ OTHER_VALUES = {
     "depth": 3,
     "broader": 2,
     "direction": "down",
+    "query": f"SELECT ?c ?v {{ ?entity <{EX}p1>/a/rdfs:subClassOf* ?c OPTIONAL {{ ?entity <{EX}v0> ?v }} }}",
 }
 NAMES = ['The "Blue" Inn', "A\\B", "C++ (club)", 'x\n\\"', r"\u0022"]
 

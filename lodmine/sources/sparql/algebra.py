@@ -13,7 +13,7 @@ from rdflib.plugins.sparql.parserutils import CompValue
 
 from lodmine.errors import InputError
 from lodmine.graph.vocabulary import RELATIVE_BASE
-from lodmine.sources.sparql.syntax import Select
+from lodmine.sources.sparql.syntax import _NOT_CODE, Select, _blanked
 
 Pattern = tuple[Any, Any, Any]
 
@@ -27,16 +27,21 @@ class Algebra:
         self.select = Select.read(query, prefixes)
         try:
             with _parsing:
-                self._root = translateQuery(parseQuery(self.select.text), base=RELATIVE_BASE).algebra
+                self.root = translateQuery(parseQuery(self.select.text), base=RELATIVE_BASE).algebra
         except Exception as error:  # rdflib raises a bare Exception for an unknown prefix
             raise InputError(f"The query cannot be read: {' '.join(str(error).split())}.") from error
-        self._patterns = _patterns(self._root)
+        self._patterns = _patterns(self.root)
+
+    @property
+    def code(self) -> str:
+        """The query's body with its strings, IRIs and comments blanked, so that keywords can be found."""
+        return _NOT_CODE.sub(_blanked, self.select.body)
 
     @property
     def predicates(self) -> list[str] | None:
         """All predicates whose triples bear on the answer; None if any may."""
-        parts = _parts([predicate for _, predicate, _ in self._patterns])
-        if any(isinstance(part, Variable | NegatedPath | MulPath | CompValue) for part in parts):
+        pieces = parts([predicate for _, predicate, _ in self._patterns])
+        if any(isinstance(part, Variable | NegatedPath | MulPath | CompValue) for part in pieces):
             return None
         return _predicates(self._patterns)
 
@@ -68,9 +73,7 @@ class Algebra:
 
     def _listed_values(self, predicate: Variable) -> set[str]:
         tables = (
-            node["res"]
-            for node in _parts(self._root)
-            if isinstance(node, CompValue) and node.name == "values"
+            node["res"] for node in parts(self.root) if isinstance(node, CompValue) and node.name == "values"
         )
         listed = {str(row[predicate]) for table in tables for row in table if predicate in row}
         if not listed:
@@ -85,7 +88,7 @@ class Algebra:
         found, patterns, waiting = {variable}, [], [variable]
         while waiting:
             for formula, scope in self._definitions(waiting.pop()):
-                used = {part for part in _parts(formula) if isinstance(part, Variable)}
+                used = {part for part in parts(formula) if isinstance(part, Variable)}
                 patterns += _patterns(formula)  # those of an EXISTS
                 if not used:  # COUNT(*), or a constant that marks one branch of a UNION
                     patterns += _telling(
@@ -96,7 +99,7 @@ class Algebra:
         return found, patterns
 
     def _definitions(self, variable: Variable) -> Iterator[tuple[Any, Any]]:
-        for node in _parts(self._root):
+        for node in parts(self.root):
             if isinstance(node, CompValue) and node.name == "Extend" and node["var"] == variable:
                 yield node["expr"], node["p"]
             elif isinstance(node, CompValue) and node.name == "AggregateJoin":
@@ -120,28 +123,29 @@ def _telling(patterns: list[Pattern], *, is_count: bool) -> list[Pattern]:
     return [each for each in patterns if not is_count or isinstance(each[2], Variable | BNode)]
 
 
-def _parts(node: Any) -> Iterator[Any]:
+def parts(node: Any) -> Iterator[Any]:
     """A piece of algebra and all that is inside it."""
     yield node
+    for child in children(node):
+        yield from parts(child)
+
+
+def children(node: Any) -> list[Any]:
+    """What is directly inside a piece of algebra."""
     if isinstance(node, CompValue):
         # rdflib keeps the translated pattern of an EXISTS in an attribute, beside the half-emptied original.
-        children = [
-            vars(node).get("graph", value) if key == "graph" else value for key, value in node.items()
-        ]
-    elif isinstance(node, Path):
-        children = list(vars(node).values())
-    else:
-        children = [] if isinstance(node, str | set | dict) or not hasattr(node, "__iter__") else list(node)
-    for child in children:
-        yield from _parts(child)
+        return [vars(node).get("graph", value) if key == "graph" else value for key, value in node.items()]
+    if isinstance(node, Path):
+        return list(vars(node).values())
+    return [] if isinstance(node, str | set | dict) or not hasattr(node, "__iter__") else list(node)
 
 
 def _patterns(node: Any) -> list[Pattern]:
-    blocks = (part["triples"] for part in _parts(node) if isinstance(part, CompValue) and "triples" in part)
+    blocks = (part["triples"] for part in parts(node) if isinstance(part, CompValue) and "triples" in part)
     terms = [term for block in blocks for run in block for term in run]
     return list(zip(terms[::3], terms[1::3], terms[2::3], strict=True))
 
 
 def _predicates(patterns: Sequence[Pattern]) -> list[str]:
-    parts = _parts([predicate for _, predicate, _ in patterns])
-    return sorted({str(part) for part in parts if isinstance(part, URIRef)})
+    pieces = parts([predicate for _, predicate, _ in patterns])
+    return sorted({str(part) for part in pieces if isinstance(part, URIRef)})

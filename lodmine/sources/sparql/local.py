@@ -18,17 +18,24 @@ _PIECE_ROWS = 10_000
 
 
 def select_in(graph: Graph, algebra: Algebra, progress: Progress) -> Answer:
-    query = algebra.select.text
-    _refuse_service(query)
     if algebra.select.dataset:
         raise InputError("The graphs of files are merged into one, so leave FROM out of the query.")
     if (predicates := algebra.predicates) is not None:  # loading is the slow part
         graph = graph.without(~graph.having(predicates))
+    return answer_from(store_of(graph, progress), algebra.select.text, progress)
+
+
+def store_of(graph: Graph, progress: Progress) -> ox.Store:
     store, loaded = ox.Store(), 0
     for piece in ntriples_pieces(graph):
         progress("Indexing the graph for the query", loaded, len(graph))
         store.extend(ox.parse(piece, ox.RdfFormat.N_TRIPLES, lenient=True))
         loaded += piece.count(b"\n")
+    return store
+
+
+def answer_from(store: ox.Store, query: str, progress: Progress) -> Answer:
+    _refuse_service(query)
     solutions = _solutions(store, query)
     rows: list[Row] = []
     while piece_of_rows := list(islice(solutions, _PIECE_ROWS)):
@@ -51,7 +58,7 @@ def _refuse_service(query: str) -> None:
             _solutions(ox.Store(), misspelt)
         except InputError as error:
             raise InputError(
-                "A query over files cannot call another endpoint, so leave SERVICE out of it. "
+                "A query that lodmine runs itself cannot call another endpoint, so leave SERVICE out of it. "
                 "If it has no such clause, check its syntax."
             ) from error
 
