@@ -1,6 +1,8 @@
 """Turning N-Triples text, piece by piece, into a graph."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +12,8 @@ from lodmine.arrays import Ints, distinct
 from lodmine.errors import InputError
 from lodmine.graph.graph import Graph
 from lodmine.graph.terms import Terms
+
+_TRIPLE = r'(?s)^(?P<s><.*?>|_:\S+) <(?P<p>.*?)> (?P<o>[<"_].*)$'
 
 
 class GraphBuilder:
@@ -23,14 +27,8 @@ class GraphBuilder:
         if not text:
             return
         lines = pc.split_pattern(pa.array([text], pa.large_binary()).view(pa.large_string()), " .\n")
-        # Split at brackets, not at spaces: the invalid IRIs of real dumps hold spaces.
-        halves = pc.split_pattern(lines.values[:-1], " <", max_splits=1)
-        try:
-            rest = pc.split_pattern(pc.list_element(halves, 1), "> ", max_splits=1)
-            subjects, objects = pc.list_element(halves, 0), pc.list_element(rest, 1)
-        except pa.ArrowInvalid as error:
-            raise InputError("A triple has an IRI with a line break in it. Remove that triple.") from error
-        names = pc.list_element(rest, 0).dictionary_encode()
+        subjects, middles, objects = _parts(lines.values[:-1])
+        names = middles.dictionary_encode()
         predicates = pa.array([f"<{name}>" for name in names.dictionary.to_pylist()], pa.large_string())
         if b"<<(" in text:  # a quoted triple is a node without a name of its own
             objects = pc.replace_substring_regex(objects, r"^<<\(", "_:<<(")
@@ -59,6 +57,25 @@ class GraphBuilder:
         triples = np.hstack([ids[code].reshape(3, -1) for ids, code in zip(numbers, codes, strict=True)])
         del codes
         return Graph(terms, *sorted_triples(*triples, len(terms)), prefixes=dict(prefixes or {}))
+
+
+def _parts(lines: pa.Array) -> list[pa.Array]:
+    """The subjects, the predicates without their brackets, and the objects."""
+    # Split at brackets, not at spaces: the invalid IRIs of real dumps hold spaces.
+    with suppress(pa.ArrowInvalid):
+        halves = pc.split_pattern(lines, " <", max_splits=1)
+        rest = pc.split_pattern(pc.list_element(halves, 1), "> ", max_splits=1)
+        subjects, objects = pc.list_element(halves, 0), pc.list_element(rest, 1)
+        whole = pc.or_(pc.ends_with(subjects, ">"), pc.starts_with(subjects, "_:"))
+        begun = reduce(pc.or_, (pc.starts_with(objects, mark) for mark in '<"_'))
+        if pc.all(pc.and_(whole, begun)).as_py():
+            return [subjects, pc.list_element(rest, 0), objects]
+    # A few hold brackets too, and need the slower way.
+    parts = pc.extract_regex(lines, _TRIPLE)
+    if parts.null_count:
+        odd = lines.filter(parts.is_null())[0].as_py()
+        raise InputError(f"An IRI has a line break in it, at {odd[:200]!r}. Mend or remove that triple.")
+    return parts.flatten()
 
 
 def sorted_triples(subjects: Ints, predicates: Ints, objects: Ints, terms: int) -> tuple[Ints, Ints, Ints]:

@@ -1,6 +1,8 @@
 """The description of a process: one validated, immutable value. A part that is not chosen yet is empty."""
 
+import os
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -10,6 +12,8 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
+    field_validator,
     model_serializer,
     model_validator,
 )
@@ -20,9 +24,16 @@ from lodmine.features.choice import options_of
 from lodmine.features.registry import STRATEGIES
 from lodmine.learners.registry import LEARNERS
 from lodmine.linking.registry import LINKERS
-from lodmine.options import Option, Task, sweep
+from lodmine.options import Option, Task, sweep, swept
 
 FORMAT = 1
+
+_WANTED = {
+    "string": "text in quotes",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+}
 
 T = TypeVar("T")
 Several = Annotated[
@@ -67,7 +78,25 @@ class Section(BaseModel):
                     "key", key, [*(name for name in type(self).model_fields if name != "folder"), *known]
                 )
         sweep(known, self.options)
+        # One form for each value, so that a section equals itself after saving, and cannot be changed.
+        extra = self.model_extra or {}
+        for key, value in self.options.items():
+            if value is None:
+                del extra[key]
+            elif key in swept(known, extra):
+                extra[key] = tuple(map(known[key].checked, value))
+            else:
+                extra[key] = known[key].checked(value)
         return self
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_truth_as_number(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[info.field_name or ""].annotation
+        if isinstance(value, bool) and kind is not bool:
+            # As text, since a class may well be called true; as a number it then fails.
+            return str(value).lower()
+        return value
 
 
 def _at_most_one(section: Section, *keys: str) -> None:
@@ -209,10 +238,10 @@ class Process(Section):
     def _distinct_parts(self) -> Self:
         if len({graph.name for graph in self.graph}) < len(self.graph):
             raise InputError('With several graphs, each needs a "name" of its own.')
-        if len({(link.column, self.graph_of(link).name) for link in self.link if self.graph}) < len(
-            self.link
-        ):
-            raise InputError("Each [[link]] needs a [[graph]], and a column is linked to a graph only once.")
+        if self.link and not self.graph:
+            raise InputError("A [[link]] needs a [[graph]] to link to. Add one.")
+        if len({(link.column, self.graph_of(link).name) for link in self.link}) < len(self.link):
+            raise InputError("A column is linked to a graph only once. Remove the second [[link]].")
         return self
 
     def graph_of(self, link: LinkSpec) -> GraphSpec:
@@ -226,7 +255,8 @@ class Process(Section):
         return by_name[link.graph] if link.graph else self.graph[0]
 
     def path(self, name: str) -> Path:
-        return self.folder / Path(name).expanduser()
+        # Unlike Path's own, this leaves a name such as "~draft.csv" alone.
+        return self.folder / os.path.expanduser(name)
 
 
 def _plain(error: ValidationError) -> str:
@@ -236,12 +266,29 @@ def _plain(error: ValidationError) -> str:
     if fault["type"] == "value_error":
         message = str(fault["ctx"]["error"])
     elif fault["type"] == "missing":
-        message = f'The key "{place.pop()}" is missing. Found: {", ".join(fault["input"]) or "no keys"}.'
+        key = place.pop()
+        alike = get_close_matches(key, list(fault["input"]), n=1)
+        hint = (
+            f'Did you mean it by "{alike[0]}"?'
+            if alike
+            else f"Found: {', '.join(fault['input']) or 'no keys'}."
+        )
+        message = f'The key "{key}" is missing. {hint}'
     elif fault["type"] == "literal_error":
         message = str(unknown(place.pop(), fault["input"], fault["ctx"]["expected"].split("'")[1::2]))
     elif fault["type"] == "model_type":
-        message = "This must be one table of keys, with single brackets around its name."
+        message = (
+            "This must be one table of keys, with single brackets around its name."
+            if isinstance(fault["input"], list)
+            else f"This must be a table of keys, not {fault['input']!r}."
+        )
     else:
-        key = place.pop()
-        message = fault["msg"].replace("Input", f'"{key}"') + f", not {fault['input']!r}."
-    return f"In [{place[0]}] {' '.join(place[1:])}".strip() + f": {message}" if place else message
+        while len(place) > 1 and place[-1].isdigit():  # an item of a list
+            place.pop()
+        kind = _WANTED.get(fault["type"].partition("_")[0]) if "_too_" not in fault["type"] else None
+        wanted = f"must be {kind}" if kind else fault["msg"].partition(" ")[2]
+        message = f'"{place.pop() if place else "It"}" {wanted}, not {fault["input"]!r}.'
+    if not place:
+        return message
+    section = f"[[{place[0]}]]" if place[1:2] and place[1].isdigit() else f"[{place[0]}]"
+    return f"In {' '.join([section, *place[1:]])}: {message}"

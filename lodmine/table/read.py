@@ -1,18 +1,24 @@
 """Reading a table from CSV, TSV, Excel, Parquet or ARFF."""
 
 import gzip
+import io
+import zipfile
 import zlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import arff
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import python_calamine
 
-from lodmine.errors import InputError, listing, unknown
+from lodmine.errors import InputError, unknown
+from lodmine.table.arff import read_arff
 from lodmine.table.cells import cell_text, distinct_names, frame_of_rows, typed_frame
+from lodmine.table.limits import check_bytes, check_shape
 from lodmine.table.text import decode, split_rows
+from lodmine.table.workbook import sheet_values, worksheets
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -25,7 +31,9 @@ _UNREADABLE = (
     zlib.error,
     pa.ArrowException,
     python_calamine.CalamineError,
-    arff.ArffException,
+    zipfile.BadZipFile,
+    RuntimeError,  # a zip archive with a password, or of an unknown kind
+    ValueError,
 )
 
 
@@ -78,58 +86,71 @@ def read_table(
     header: int | None = None,
 ) -> Table:
     """Read a table. What the options leave open is found out from the file."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    name, suffix = path.name, _suffix(path)
+    if suffix not in SUFFIXES[:-1]:
+        raise InputError(f'"{name}" is not a table that lodmine reads: {", ".join(SUFFIXES[:-1])}.')
+    stored: set[str] = set()
     try:
+        content = _content(path)
         if suffix == ".parquet":
-            frame = pd.read_parquet(path)
-            return Table.of(frame.reset_index() if any(frame.index.names) else frame)
+            return _with_rows(_read_parquet(content, name), name)
         if suffix == ".arff":
-            return _read_arff(path)
+            return _with_rows(read_arff(decode(content, name), name), name)
         if suffix in _WORKBOOKS:
-            rows = _sheet_rows(path, sheet)
-        elif suffix in _DELIMITED:
-            rows, separator = split_rows(_text(path), path.name, separator)
+            values = sheet_values(content, name, sheet)
+            rows = [list(map(cell_text, row)) for row in values]
+            stored = {str(value) for row in values for value in row if isinstance(value, float) and value % 1}
         else:
-            raise InputError(f'"{path.name}" is not a table that lodmine reads: {", ".join(SUFFIXES[:-1])}.')
+            rows, separator = split_rows(decode(content, name), name, separator)
+    except InputError:
+        raise
     except _UNREADABLE as error:
-        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        cause = getattr(error, "strerror", None) or str(error).strip().rstrip(".")
         raise InputError(
-            f'"{path.name}" cannot be read: {cause}. Check that it is there, whole, and what its name says.'
+            f'"{name}" cannot be read: {cause}. Check that it is there, whole, and what its name says.'
         ) from error
-    text = frame_of_rows(rows, path.name, header)
+    text = frame_of_rows(rows, name, header)
     usual_decimal = "." if suffix in _WORKBOOKS else _USUAL_DECIMAL.get(separator or "")
-    return Table(typed_frame(text, decimal, usual_decimal), text)
+    return Table(typed_frame(text, decimal, usual_decimal, stored), text)
 
 
 def sheet_names(path: Path) -> list[str]:
     """The sheets of a workbook; none for any other file."""
     try:
-        is_workbook = path.suffix.lower() in _WORKBOOKS
-        return python_calamine.load_workbook(path).sheet_names if is_workbook else []
+        return worksheets(_content(path), path.name) if _suffix(path) in _WORKBOOKS else []
     except _UNREADABLE:  # reading the table gives the message
         return []
 
 
-def _text(path: Path) -> str:
-    content = path.read_bytes()
-    return decode(gzip.decompress(content) if path.suffix.lower() == ".gz" else content, path.name)
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _sheet_rows(path: Path, sheet: str | None) -> list[list[str]]:
-    workbook = python_calamine.load_workbook(path)
-    if sheet is not None and sheet not in workbook.sheet_names:
-        raise unknown("sheet", sheet, workbook.sheet_names)
-    sheets = [workbook.get_sheet_by_name(name) for name in ([sheet] if sheet else workbook.sheet_names)]
-    tables = [each for each in sheets if each.height > 1 and each.width > 1]
-    if len(tables) > 1:
-        names = listing(each.name for each in tables)
-        raise InputError(f'"{path.name}" has a table on several sheets: {names}. Set "sheet" to one of them.')
-    chosen = max(tables or sheets, key=lambda each: each.height)
-    return [[cell_text(value) for value in row] for row in chosen.to_python(skip_empty_area=False)]
+def _content(path: Path) -> bytes:
+    check_bytes(path.name, path.stat().st_size)
+    if path.suffix.lower() != ".gz":
+        return path.read_bytes()
+    with gzip.open(path) as file:
+        for _ in iter(partial(file.read, 1 << 22), b""):  # measure it before holding it
+            check_bytes(path.name, file.tell())
+        file.seek(0)
+        return file.read()
 
 
-def _read_arff(path: Path) -> Table:
-    content = arff.loads(_text(path).replace("\r\n", "\n"))
-    if not content["data"]:
-        raise InputError(f'"{path.name}" has no rows after "@data". Add some, or choose another file.')
-    return Table.of(pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]]))
+def _read_parquet(content: bytes, name: str) -> pd.DataFrame:
+    file = pq.ParquetFile(io.BytesIO(content))
+    about = file.metadata
+    check_shape(name, about.num_rows, about.num_columns)
+    check_bytes(name, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
+    table = file.read()
+    kinds = [
+        each.with_type(pa.float64()) if pa.types.is_decimal(each.type) else each for each in table.schema
+    ]
+    frame = table.cast(pa.schema(kinds, table.schema.metadata)).to_pandas()
+    return frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+
+
+def _with_rows(frame: pd.DataFrame, name: str) -> Table:
+    if frame.empty:
+        raise InputError(f'"{name}" has no rows. Add some, or choose another file.')
+    return Table.of(frame)

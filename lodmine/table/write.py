@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,6 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import IO, Any
 
-import arff
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -21,12 +21,12 @@ from scipy import sparse
 from lodmine.arrays import Bools
 from lodmine.errors import InputError, unknown
 from lodmine.saving import replacing
+from lodmine.table.arff import arff_lines
 from lodmine.table.cells import FORMULA, cell_text, distinct_names
 
 MOST_DENSE_CELLS = 1_000_000_000
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
 _CELLS_AT_ONCE = 10_000_000
-_MOST_NOMINAL_VALUES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,27 +41,30 @@ class Wide:
 
     @property
     def header(self) -> list[str]:
-        return [*map(str, self.frame.columns), *self.names]
+        return distinct_names([*map(str, self.frame.columns), *self.names])
+
+    def entries(self) -> Iterator[dict[int, float]]:
+        """Each row's further cells that are not simply zero, by position; NaN is a missing one."""
+        absent = dict.fromkeys(np.flatnonzero(self.may_be_missing).tolist(), np.nan)
+        for start, stop in pairwise(self.matrix.indptr.tolist()):
+            columns, values = self.matrix.indices[start:stop], self.matrix.data[start:stop]
+            yield absent | dict(zip(columns.tolist(), values.tolist(), strict=True))
 
     def rows(
         self, zero: Any, missing: Any, number: Callable[[float], Any] = float
     ) -> Iterator[tuple[list[Any], list[Any]]]:
         """Each row's own cells (None where empty), and its further ones."""
-        blank = [missing if absent else zero for absent in self.may_be_missing]
         own = self.frame.astype(object).where(self.frame.notna(), None).to_numpy().tolist()
-        for cells, (start, stop) in zip(own, pairwise(self.matrix.indptr.tolist()), strict=True):
-            further = blank.copy()
-            entries = zip(
-                self.matrix.indices[start:stop].tolist(), self.matrix.data[start:stop].tolist(), strict=True
-            )
-            for column, value in entries:
-                further[column] = number(value)
+        for cells, entries in zip(own, self.entries(), strict=True):
+            further = [zero] * len(self.names)
+            for column, value in entries.items():
+                further[column] = missing if math.isnan(value) else number(value)
             yield cells, further
 
 
 def table_bytes(table: pd.DataFrame | Wide, suffix: str) -> bytes:
     buffer = io.BytesIO()
-    _write(table, suffix, buffer)
+    _write(table, suffix.lower(), buffer)
     return buffer.getvalue()
 
 
@@ -89,11 +92,13 @@ def _write(table: pd.DataFrame | Wide, suffix: str, file: IO[bytes]) -> None:
 
 def _delimited(wide: Wide, file: IO[bytes], separator: str) -> None:
     def inert(value: Any) -> str:
-        text = cell_text(value)
-        return f"'{text}" if isinstance(value, str) and re.match(FORMULA, text) else text
+        text = re.sub("\r\n?", "\n", cell_text(value))  # the writer would leave a lone \r unquoted
+        return f"'{text}" if not isinstance(value, int | float) and re.match(FORMULA, text) else text
 
     text = io.TextIOWrapper(file, "utf-8", newline="")
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    # With one column there is no separator to show that a ";" in a cell is none.
+    quoting = csv.QUOTE_ALL if len(wide.header) == 1 else csv.QUOTE_MINIMAL
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting)
     writer.writerow(map(inert, wide.header))
     writer.writerows([*map(inert, own), *further] for own, further in wide.rows("0", "", cell_text))
     text.detach()
@@ -117,13 +122,15 @@ def _excel(wide: Wide, file: IO[bytes]) -> None:
 
 
 def _parquet(wide: Wide, file: IO[bytes]) -> None:
-    own = pa.Table.from_pandas(wide.frame, preserve_index=False)
-    schema = pa.schema([*own.schema, *((name, pa.float64()) for name in wide.names)])
+    header, width = wide.header, wide.frame.shape[1]
+    own = pa.Table.from_arrays([_arrow(cells) for _, cells in wide.frame.items()], header[:width])
+    schema = pa.schema([*own.schema, *((name, pa.float64()) for name in header[width:])])
     step = max(1, _CELLS_AT_ONCE // len(schema))
     with pq.ParquetWriter(file, schema) as writer:
-        for start in range(0, len(own), step):
+        for start in range(0, len(wide.frame), step):
             entries = wide.matrix[start : start + step].tocoo()
-            further = np.tile(np.where(wide.may_be_missing, np.nan, 0.0)[:, None], entries.shape[0])
+            further = np.zeros(entries.shape[::-1])
+            further[np.flatnonzero(wide.may_be_missing)] = np.nan
             further[entries.col, entries.row] = entries.data
             columns = [
                 *own.slice(start, step).columns,
@@ -132,32 +139,15 @@ def _parquet(wide: Wide, file: IO[bytes]) -> None:
             writer.write_table(pa.Table.from_arrays(columns, schema=schema))
 
 
+def _arrow(cells: pd.Series) -> pa.Array:
+    try:
+        return pa.array(cells, from_pandas=True)
+    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):  # a column of mixed kinds
+        return pa.array([cell_text(value) or None for value in cells], pa.string())
+
+
 def _arff(wide: Wide, file: IO[bytes]) -> None:
-    kinds: list[Any] = []
-    columns = []
-    for _, cells in wide.frame.items():
-        numeric = cells.dtype.kind in "iuf"
-        values = [None if text == "" else text for text in map(cell_text, cells)]
-        levels = sorted(set(filter(None, values)))
-        kinds.append(
-            "NUMERIC" if numeric else levels if 0 < len(levels) <= _MOST_NOMINAL_VALUES else "STRING"
-        )
-        columns.append(values)
-    width, matrix = len(columns), wide.matrix
-    absent = dict.fromkeys((width + np.flatnonzero(wide.may_be_missing)).tolist())
-    data: list[Any] = list(map(list, zip(*columns, strict=True)))
-    if wide.names:
-        entries = (
-            zip((width + matrix.indices[a:b]).tolist(), matrix.data[a:b].tolist(), strict=True)
-            for a, b in pairwise(matrix.indptr)
-        )
-        data = [
-            dict(enumerate(own)) | absent | dict(further) for own, further in zip(data, entries, strict=True)
-        ]
-    # The library puts a name in quotes only if it has a space, and escapes nothing in it.
-    names = distinct_names(re.sub(r"""['"\\\s]+""", " ", name) for name in wide.header)
-    attributes = list(zip(names, kinds + ["NUMERIC"] * len(wide.names), strict=True))
-    file.write(arff.dumps({"relation": "lodmine", "attributes": attributes, "data": data}).encode())
+    file.writelines(f"{line}\n".encode() for line in arff_lines(wide.header, wide.frame, wide.entries()))
 
 
 WRITERS: dict[str, Callable[[Wide, IO[bytes]], None]] = {
