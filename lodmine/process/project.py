@@ -1,6 +1,7 @@
 """A person's work in a folder: the process, its files and its runs. Nothing in it is ever evicted."""
 
 import hashlib
+import json
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -58,16 +59,15 @@ class Project:
         self.folder = folder
         self._lock = threading.RLock()
         try:
-            self.manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
-        except (OSError, ValidationError) as error:
-            raise InputError(
-                "This is no lodmine project, or it is damaged. Open another copy of it."
-            ) from error
-        if self.manifest.format != PROJECT_FORMAT:
-            raise InputError(
-                f"This project has format {self.manifest.format}, and this lodmine reads format "
-                f"{PROJECT_FORMAT}. Upgrade lodmine."
-            )
+            stated = json.loads((folder / MANIFEST).read_bytes())
+            if stated["format"] > PROJECT_FORMAT:
+                raise InputError(
+                    f"This project has format {stated['format']}, and this lodmine reads format "
+                    f"{PROJECT_FORMAT}. Upgrade lodmine."
+                )
+            self.manifest = Manifest.model_validate(stated)
+        except (OSError, KeyError, TypeError, UnicodeError, json.JSONDecodeError, ValidationError) as error:
+            raise InputError("This is no lodmine project, or it is damaged. Open another copy.") from error
         self.process = self.read(self.manifest.process)
 
     @classmethod

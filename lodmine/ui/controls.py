@@ -21,7 +21,6 @@ Save = Callable[[Any], None]
 Offers = Mapping[str, Mapping[str, str]]
 """For each kind of thing that an option can refer to, the titles of those at hand, by name."""
 
-_UNSET = object()
 _MOST_ROWS_LISTED = 2_000
 
 
@@ -46,9 +45,14 @@ def show_problem() -> None:
 def bound(
     widget: Callable[..., Any], label: str, value: Any, save: Save, /, *, key: str, **settings: Any
 ) -> Any:
-    if st.session_state.get(key, _UNSET) != value:
-        st.session_state[key] = value
-    return widget(label, key=key, on_change=lambda: _acting(save, st.session_state[key]), **settings)
+    # Always, even if unchanged: a widget that was off the page for a while would come back with its default.
+    st.session_state[key] = value
+
+    def changed() -> None:
+        if st.session_state[key] != value:  # Streamlit also calls back for a widget that has left the page
+            _acting(save, st.session_state[key])
+
+    return widget(label, key=key, on_change=changed, **settings)
 
 
 def action(label: str, do: Callable[[], object], *, key: str, icon: str = "", **settings: Any) -> bool:

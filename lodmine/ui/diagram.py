@@ -84,11 +84,8 @@ def boxes(bench: Bench) -> list[Box]:
     ] or [
         Box("link", "link", "Link", 1, tuple(box.id for box in (table, *graphs)), output="Rows to entities")
     ]
-    later = _run_boxes(bench)
-    features = _features(
-        bench, Box("features", "features", "Features", 2, tuple(box.id for box in links)), later[1].state
-    )
-    return [table, *graphs, *links, features, *later]
+    features = _features(bench, Box("features", "features", "Features", 2, tuple(box.id for box in links)))
+    return [table, *graphs, *links, features, *_run_boxes(bench)]
 
 
 def _staged(bench: Bench, box: Box, stage: stages.Stage[Any], output: Callable[[Any], str]) -> Box:
@@ -112,7 +109,7 @@ def _staged(bench: Bench, box: Box, stage: stages.Stage[Any], output: Callable[[
     return replace(box, state="done", output=said, time=duration(entry.seconds) if entry else "")
 
 
-def _features(bench: Bench, box: Box, results: State) -> Box:
+def _features(bench: Bench, box: Box) -> Box:
     chosen = [choice for _, _, choice in choices(bench.process.features)]
     sets = plural(len(chosen), "set") if chosen else "Auto"
 
@@ -129,8 +126,10 @@ def _features(bench: Bench, box: Box, results: State) -> Box:
             return bench.peek(measure)
     if any(name.startswith("size") for name in bench.jobs.running):
         return replace(box, state="running", output=sets)
-    state = results if chosen or results == "done" else "to do"
-    return replace(box, state=state, output=sets if chosen or state == "done" else "Graph to numbers")
+    if run := bench.project.run:
+        then, now = (each.changed(evaluate=None) for each in (bench.project.read(run.process), bench.process))
+        return replace(box, state="done" if then == now and not run.stale else "out of date", output=sets)
+    return replace(box, output=sets if chosen else "Graph to numbers")
 
 
 def _run_boxes(bench: Bench) -> list[Box]:

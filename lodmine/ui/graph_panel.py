@@ -121,6 +121,8 @@ def _graph(bench: Bench, spec: GraphSpec) -> None:
     else:
         _files(bench, spec)
     summary = graph_stage(spec).need(bench)
+    if spec.endpoint:
+        _cache_age(bench, spec)
     source = bench.pipeline(peek=True).source(spec)
     for note in getattr(source, "notes", ()):
         st.caption(f":material/info: {plain(note)}")
@@ -175,13 +177,6 @@ def _files(bench: Bench, spec: GraphSpec) -> None:
 
 
 def _endpoint(bench: Bench, spec: GraphSpec) -> None:
-    def refresh() -> None:
-        bench.pipeline().endpoint(spec).refresh()
-        bench.project.update(
-            runs=tuple(run.model_copy(update={"stale": True}) for run in bench.project.manifest.runs)
-        )
-        bench.jobs.drop_all()
-
     def move(address: str) -> None:
         bench.pipeline().endpoint(
             spec.changed(endpoint=address)
@@ -202,6 +197,16 @@ def _endpoint(bench: Bench, spec: GraphSpec) -> None:
         action(
             "Remove", partial(_remove, bench, spec), key=f"remove-{spec.name}", icon="close", type="tertiary"
         )
+
+
+def _cache_age(bench: Bench, spec: GraphSpec) -> None:
+    def refresh() -> None:
+        bench.pipeline().endpoint(spec).refresh()
+        bench.project.update(
+            runs=tuple(run.model_copy(update={"stale": True}) for run in bench.project.manifest.runs)
+        )
+        bench.jobs.drop_all()
+
     if fetched := bench.pipeline().endpoint(spec).fetched_at:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Its answers are cached; the oldest came {age(fetched)}.", width="stretch")

@@ -8,7 +8,7 @@ from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import show_problem
 from lodmine.ui.pages import ASSETS, ICONS, page
 
-st.set_page_config(page_icon=":material/hub:", layout="wide")
+st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
 st.logo(ASSETS / "logo.svg", size="large")
 current = st.navigation([page(name) for name in ICONS], position="top")
 st.html(f"<style>{(ASSETS / 'pages.css').read_text()}{CSS}</style>")
