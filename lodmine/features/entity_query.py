@@ -49,6 +49,7 @@ class EntityQuery:
         if re.match(r"(?i)\s*SELECT\b", code[opening + 1 :]):  # a subquery must be alone in its braces
             additions[opening + 1] += "{"
             additions[closing] = "}"
+        ungrouped = select.prologue + _inserted(select.body, additions)
         if "*" not in outline[:opening] and not _ENTITY.search(outline[:opening]):
             where = re.search(r"(?i)(?<![\w?$])WHERE\b|\{", outline)
             additions[where.start() if where else opening] = " ?entity "
@@ -64,7 +65,7 @@ class EntityQuery:
         if not variables:
             raise InputError("The query must select a variable other than ?entity, to make features from.")
         stands_alone = is_one_group and not _ENTITY.search(outline[:opening])
-        return EntityQuery(text, select.text if stands_alone else None, variables, Reach(root))
+        return EntityQuery(text, ungrouped if stands_alone else None, variables, Reach(root))
 
 
 def _outline(code: str) -> str:
