@@ -56,7 +56,9 @@ class GraphBuilder:
         pa.default_memory_pool().release_unused()
         triples = np.hstack([ids[code].reshape(3, -1) for ids, code in zip(numbers, codes, strict=True)])
         del codes
-        return Graph(terms, *sorted_triples(*triples, len(terms)), prefixes=dict(prefixes or {}))
+        subjects, predicates, objects = triples
+        ordered = sorted_triples(subjects, predicates, objects, len(terms))
+        return Graph(terms, *ordered, prefixes=dict(prefixes or {}))
 
 
 def _parts(lines: pa.Array) -> list[pa.Array]:

@@ -35,7 +35,8 @@ def sheet_values(content: bytes, name: str, sheet: str | None) -> list[list[Any]
         names = [sheet]
     else:
         raise unknown("sheet", sheet, workbook.sheet_names)
-    sheets = [each for each in map(workbook.get_sheet_by_name, names) if each.end]
+    loaded = (workbook.get_sheet_by_name(each, load_merged_cells=False) for each in names)
+    sheets = [each for each in loaded if each.end]
     if not sheets:
         return []
     tables = [each for each in sheets if each.height > 1 and each.width > 1]
@@ -52,7 +53,7 @@ def _opened(content: bytes, name: str) -> Any:
     if content.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_bytes(name, sum(member.file_size for member in archive.infolist()))
-    return load_workbook(io.BytesIO(content), load_merged_cells=False)
+    return load_workbook(io.BytesIO(content))
 
 
 def _check_extent(content: bytes, name: str) -> None:

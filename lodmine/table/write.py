@@ -97,7 +97,7 @@ def _delimited(wide: Wide, file: IO[bytes], separator: str) -> None:
 
     text = io.TextIOWrapper(file, "utf-8", newline="")
     # With one column there is no separator to show that a ";" in a cell is none.
-    quoting = csv.QUOTE_ALL if len(wide.header) == 1 else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_ALL if len(wide.header) == 1 else csv.QUOTE_MINIMAL
     writer = csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting)
     writer.writerow(map(inert, wide.header))
     writer.writerows([*map(inert, own), *further] for own, further in wide.rows("0", "", cell_text))
