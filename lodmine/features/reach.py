@@ -8,6 +8,7 @@ import pyoxigraph as ox
 from rdflib import BNode, URIRef, Variable
 from rdflib.paths import AlternativePath, InvPath, MulPath, SequencePath
 from rdflib.plugins.sparql.parserutils import CompValue
+from rdflib.term import Identifier
 
 from lodmine.errors import InputError
 from lodmine.graph.graph import DIRECTIONS, Direction
@@ -209,4 +210,4 @@ def _only(bound: Bound, variables: Iterable[Any]) -> Bound:
 
 
 def _written(term: Any) -> str:
-    return "[]" if isinstance(term, BNode) else term.n3() if isinstance(term, str) else "(a path)"
+    return "[]" if isinstance(term, BNode) else term.n3() if isinstance(term, Identifier) else "(a path)"
