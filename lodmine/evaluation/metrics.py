@@ -68,9 +68,14 @@ def mae(outcome: Outcome, weights: Floats) -> Floats:
 
 
 def t1(outcome: Outcome, weights: Floats) -> Floats:
-    rounded = np.maximum(np.floor(outcome.predicted + 0.5), 1)
+    rounded = as_counts(outcome.predicted)
     relative = np.abs(outcome.truth - rounded) / np.minimum(outcome.truth, rounded)
     return _mean(2 / (1 + np.exp(-relative)) - 1, weights)
+
+
+def as_counts(predicted: Floats | Ints) -> Floats:
+    """Predictions as T1 takes them: rounded, and at least 1."""
+    return np.maximum(np.floor(predicted + 0.5), 1)
 
 
 def _mean(values: np.ndarray, weights: Floats) -> Floats:

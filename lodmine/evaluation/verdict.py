@@ -73,7 +73,8 @@ def judge(results: "Results") -> Verdict:
     with_graph = [at for at, result in enumerate(scored) if result.cell.features.choice]
     without_graph = [at for at in range(len(scored)) if at not in with_graph]
     learnt = [at for at in range(len(scored)) if at not in baseline]
-    expected = metric.sign * draws.picked(range(len(scored)))
+    # The baseline does not win by luck, so the luck of the cells that lost to it is not held against it.
+    expected = metric.sign * draws.picked(baseline if best in baseline else range(len(scored)))
     verdict = replace(
         verdict,
         # Chance in the draws must not lift the estimate above the score that it corrects.

@@ -9,6 +9,7 @@ import pandas as pd
 
 from lodmine.errors import InputError, listing
 from lodmine.evaluation.cells import Cell, Predictions, Variant
+from lodmine.evaluation.metrics import as_counts
 from lodmine.evaluation.model import Fitted, baseline, take
 from lodmine.evaluation.results import Results
 from lodmine.evaluation.views import ranked_cells
@@ -81,7 +82,8 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
         fitted = Fitted.on(problem, cell, blocks, known)
         predictions = fitted.model.predict(fitted.features(fresh))
 
-    added = {"prediction": target.shown(predictions.predicted)}
+    predicted = as_counts(predictions.predicted) if problem.metric == "t1" else predictions.predicted
+    added = {"prediction": target.shown(predicted)}
     if predictions.probabilities is not None:
         added |= {
             f"probability_{name}": predictions.probabilities[:, at] for at, name in enumerate(target.classes)

@@ -142,10 +142,11 @@ class Pipeline(Featuring):
                 )
 
     def _transductive_notes(self) -> Iterator[str]:
-        if any(is_transductive(cell.features.choice) for cell in self.cells if cell.features.choice):
+        choices = filter(None, (cell.features.choice for cell in self.cells))
+        if sets := dict.fromkeys(choice.set for choice in choices if is_transductive(choice)):
             yield (
-                'With direction "down" the run is transductive: a row\'s features depend on which other rows '
-                "are present, though never on their targets."
+                f"With {listing(sets)} as set here, the run is transductive: a row's features depend on which "
+                "other rows are present, though never on their targets."
             )
 
     def _tells_rows_apart(self, choice: Choice) -> bool:

@@ -63,6 +63,12 @@ def test_the_baseline_is_recommended_when_nothing_beats_it():
     assert results.verdict.sentence.startswith("Nothing beats the baseline")
 
 
+def test_a_recommended_baseline_is_expected_to_keep_its_score():
+    verdict = results_with([0.44] * 12, seed=1).verdict
+    assert verdict.best.cell.is_baseline
+    assert verdict.estimate == pytest.approx(0.5, abs=0.005)
+
+
 @pytest.mark.parametrize(("with_graph", "helps"), [(0.95, True), (0.75, False)])
 def test_the_graph_helps_only_if_it_beats_the_own_columns(with_graph, helps):
     verdict = results_with([with_graph], own=[0.75]).verdict

@@ -95,6 +95,17 @@ def test_an_own_column_of_dates_is_not_turned_into_text_by_a_new_row(farm):
         lodmine.predict(process, NEW.assign(born="long ago"))
 
 
+def test_under_t1_predictions_are_counts_from_one_up(farm):
+    process = farm.process(
+        rows=farm.rows.assign(price=farm.rows["price"].round().clip(lower=1)),
+        table=PRICE["table"],
+        evaluate={"learners": ["ridge"], "metric": "t1"},
+    )
+    predicted = lodmine.predict(process, NEW.assign(age=np.arange(-20, 10, 3)))["prediction"]
+    assert (predicted % 1 == 0).all()
+    assert predicted.min() == 1 < predicted.max()
+
+
 def test_a_given_column_called_prediction_is_kept(farm):
     found = lodmine.predict(farm.process(), NEW.assign(prediction="mine"))
     assert (found["prediction (given)"] == "mine").all()
