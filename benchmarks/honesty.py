@@ -14,6 +14,7 @@ import time
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,7 @@ TENDERS = Case("tenders", "numberOfTenders", "train.ttl.gz")
 MULTICONTRACT = Case("multicontract", "multicontract", "train.ttl.gz")
 YEARS = Case("films", "year", table="years.csv")
 FILMS = Case("films", "label")
+ESBM = Case("esbm", "class")
 CITIES = (Case("cities", "label"), Case("cities", "rating"))
 AAUP = (Case("aaup", "label"), Case("aaup", "rating"))
 
@@ -100,17 +102,18 @@ def leaks(bench: Bench) -> None:
 
 
 def shuffles(bench: Bench) -> None:
-    """With a shuffled target nothing can be learnt, so whatever beats the baseline is luck."""
-    _head("Data, target", "Chance", "Best cell", "Estimate", "Said to beat the baseline")
-    for case in (FILMS, CITIES[0]):
+    """With a shuffled target nothing can be learnt, so whatever beats chance is luck."""
+    _head("Data, target", "Metric", "Chance", "Best cell", "Estimate", "Said to beat the baseline")
+    for case, metric in product((ESBM, FILMS, CITIES[0]), ("accuracy", "auc")):
         rows, random = bench.rows(case), np.random.default_rng(0)
+        grid = WIDE_GRID | {"evaluate": {"metric": metric}}
         summaries = [
-            bench.run(case, rows.assign(**{case.target: random.permutation(rows[case.target])}), WIDE_GRID)
+            bench.run(case, rows.assign(**{case.target: random.permutation(rows[case.target])}), grid)
             for _ in range(SHUFFLES)
         ]
-        chance = rows[case.target].value_counts(normalize=True).max()
-        fooled = sum(summary["beats_baseline"] for summary in summaries)
-        _row(case, chance, _mean(summaries, "score"), _mean(summaries, "estimate"), f"{fooled} of {SHUFFLES}")
+        chance = 0.5 if metric == "auc" else rows[case.target].value_counts(normalize=True).max()
+        fooled = f"{sum(summary['beats_baseline'] for summary in summaries)} of {SHUFFLES}"
+        _row(case, metric, chance, _mean(summaries, "score"), _mean(summaries, "estimate"), fooled)
 
 
 def held_out(bench: Bench) -> None:
