@@ -13,7 +13,9 @@ from typing import Any, Generic, Literal, TypeVar, cast
 
 from lodmine.errors import InputError, unknown
 
-Task = Literal["classification", "regression", "outliers"]
+Task = Literal["classification", "regression", "outliers", "clustering"]
+UNSUPERVISED = ("outliers", "clustering")
+"""These tasks learn from all rows at once, and use a target only to judge the result."""
 
 MOST_CELLS = 5_000
 
@@ -36,7 +38,7 @@ class Option:
     """The value is a list in itself, so a list is no sweep."""
     advanced: bool = False
     """Pages keep it out of sight until asked."""
-    refers_to: Literal["column", "class", "predicate"] | None = None
+    refers_to: Literal["column", "class", "predicate", "graph"] | None = None
     """What the text names, so that a page can offer a list to pick from."""
 
     def checked(self, value: Any) -> Any:

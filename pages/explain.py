@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lodmine.ui.bench import Bench, part
+from lodmine.ui.bench import Bench, lazy_tabs
 from lodmine.ui.explain_panel import Explained
 from lodmine.ui.pages import onward
 from lodmine.ui.results import pick_cell, staleness
@@ -18,8 +18,5 @@ with st.container():
 with top:
     onward("apply", "Use it")
 
-views = Explained(bench, bench.project.read(run.process), results, pick_cell(results, "explained")).tabs()
-for tab, show in zip(st.tabs(list(views), key="explain-tab", on_change="rerun"), views.values(), strict=True):
-    if tab.open:
-        with tab, part():
-            show()
+explained = Explained(bench, bench.project.read(run.process), results, pick_cell(results, "explained"))
+lazy_tabs(explained.tabs(), key="explain-tab")

@@ -1,9 +1,11 @@
 """Features: choose how the graph becomes numbers, and see it happen for one row."""
 
+from functools import partial
+
 import streamlit as st
 
-from lodmine.ui import feature_panel, weight_panel
-from lodmine.ui.bench import Bench, part
+from lodmine.ui import feature_panel, similar_panel, weight_panel
+from lodmine.ui.bench import Bench, lazy_tabs, part
 from lodmine.ui.pages import onward
 from lodmine.ui.stages import need_inputs
 from lodmine.ui.text import heading
@@ -22,5 +24,6 @@ with choosing:
     for panel in (feature_panel.feature_sets, feature_panel.own_columns, feature_panel.leak_guard):
         with st.container(border=True, gap="xsmall"), part():
             panel(bench)
-with lesson, st.container(border=True), part():
-    weight_panel.show(bench)
+views = {"From facts to weights": weight_panel.show, "Similar rows": similar_panel.show}
+with lesson, st.container(border=True):
+    lazy_tabs({title: partial(show, bench) for title, show in views.items()}, key="features-tab")

@@ -23,6 +23,7 @@ with top:
 
 if len(results.judged):
     metric = panel.grid(results)
+    panel.further_tables(bench, run, results)
     panel.closer(results)
     panel.earlier_runs(bench, run, metric)
 else:

@@ -22,6 +22,7 @@ _SECTIONS = {
     "[[features]]": description.FeatureSpec,
     "[evaluate]": description.EvaluateSpec,
     "[leaks]": description.LeakSpec,
+    "[similar]": description.SimilarSpec,
 }
 
 

@@ -25,7 +25,7 @@ def data():
     """The folder of real data sets, which lies beside the checkout."""
     if not SHARED_DATA.is_dir():
         pytest.skip("the real data sets are not in ../shared/data")
-    return SHARED_DATA
+    return SHARED_DATA.resolve()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -27,6 +27,8 @@ def close_look(results: Results, result: CellResult) -> dict[str, Figure]:
     target = results.target
     if target.task == "regression":
         return {"Predicted against actual": scatter(views.predictions(results, result), target.column)}
+    if target.task == "clustering":
+        return _cluster_figures(views.clusters(results, result))
     cell = result.cell
     siblings = [
         other
@@ -40,6 +42,24 @@ def close_look(results: Results, result: CellResult) -> dict[str, Figure]:
     }
     if 0 < len(target.classes) <= _MOST_CLASSES_DRAWN:
         figures["Confusion matrix"] = confusion_matrix(views.confusion(results, result), target.classes)
+    return figures
+
+
+def _cluster_figures(rows: pd.DataFrame) -> dict[str, Figure]:
+    sizes = rows["cluster"].value_counts().sort_index().head(_MOST_CLASSES_DRAWN)
+    names = [f"Cluster {number}" for number in sizes.index]
+    figures = {
+        "Sizes": style.bars(names, sizes.tolist(), style.ACCENT, "Rows", [f"{size:,}" for size in sizes])
+    }
+    if "known_class" in rows:
+        counts = pd.crosstab(rows["known_class"], rows["cluster"]).iloc[
+            :_MOST_CLASSES_DRAWN, :_MOST_CLASSES_DRAWN
+        ]
+        across, down = list(map(str, counts.columns)), style.class_names(counts.index)
+        tiles = counts.to_numpy()
+        figures["Clusters against classes"] = style.heat_map(
+            tiles, tiles, across, down, ("Cluster", "Class"), _HEIGHT
+        )
     return figures
 
 

@@ -76,5 +76,6 @@ def row_map(target: Target, names: Sequence[str], rows: Ints, places: Floats) ->
 
 def _groups(target: Target) -> tuple[Sequence[str], Ints]:
     if target.classes:
-        return target.classes, target.values.astype(int)
+        unknown = ["no class"] * bool(np.isnan(target.values).any())
+        return [*target.classes, *unknown], np.nan_to_num(target.values, nan=len(target.classes)).astype(int)
     return ("right", "wrong", "no verdict"), np.nan_to_num(target.values, nan=2).astype(int)

@@ -28,7 +28,18 @@ ACCENT = "#6E6ADE"
 """For all that is no strategy, so that those colours keep one meaning."""
 ACCENT_SCALE = [[0, "rgba(110,106,222,0.06)"], [1, "rgba(110,106,222,0.55)"]]
 
-STRATEGY_COLOURS = {"binary": BLUE, "count": ORANGE, "relative": GREEN, "tfidf": PINK, "none": GREY}
+STRATEGY_COLOURS = {
+    "binary": BLUE,
+    "count": ORANGE,
+    "relative": GREEN,
+    "tfidf": PINK,
+    "bm25": RED,
+    "hierarchy": SKY,
+    "fan_in": YELLOW,
+    "fan_out": "#B08968",
+    "tfrf": "#A58BE8",
+    "none": GREY,
+}
 CLASS_COLOURS = (ACCENT, RED, SKY, YELLOW, GREY, "#8C564B", "#17A2A8", "#E0529C")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x", "cross", "star")
 

@@ -82,6 +82,10 @@ def parser() -> ArgumentParser:
         metavar="FILE",
         help="an RDF file about the new rows (repeatable)",
     )
+
+    similar = on_process("similar", "list the rows most like some liked ones, under each strategy", _TABLE)
+    similar.add_argument("--like", action="append", metavar="NAME", help="a liked row's name (repeatable)")
+    similar.add_argument("--top", type=int, help="how many rows to list (default: 10)")
     return top
 
 

@@ -15,26 +15,31 @@ from lodmine.evaluation.results import Finding, Results
 from lodmine.features.choice import Choice
 from lodmine.features.registry import STRATEGIES
 from lodmine.process import apply
-from lodmine.process.file import process_text
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
 from lodmine.process.project_file import opened
+from lodmine.process.similar import recommendations
 from lodmine.store import file_digest
 from lodmine.table.read import read_table
 from lodmine.table.write import check_format, write_table
 
+_MOST_PRINTED = 15
+
 
 def run(options: Namespace) -> None:
-    from lodmine.export.report import write_run  # only this command needs Plotly
+    from lodmine.export.report import tables, write_run  # only this command needs Plotly
     from lodmine.export.score_table import ScoreTable
 
     _check_folder(options.out)
     with _opened(options) as (pipeline, get_results):
         results = get_results()
-    write_run(results, process_text(pipeline.process), options.process.stem, options.out)
+        shown = tables(pipeline, results)
+        write_run(pipeline, results, options.process.stem, options.out)
     _tell([*results.notes, *_kept_out(results.findings), *results.failures])
     if len(results.judged):
         print(ScoreTable.of(results, results.metric).text(), end="\n\n")
+    for title, frame in shown.items():
+        print(title, frame.head(_MOST_PRINTED).to_string(index=False, na_rep=""), "", sep="\n")
     print(results.verdict.sentence, *results.verdict.details, sep="\n")
     _tell([f"Wrote the scores, summary and report to {options.out}"])
 
@@ -77,6 +82,18 @@ def predict(options: Namespace) -> None:
     write_table(table, options.out)
     written = f"Wrote {plural(len(table), 'row')}, {table['linked'].sum():,} of them linked, to {options.out}"
     _tell([*_kept_out(results.findings), results.verdict.sentence, written])
+
+
+def similar(options: Namespace) -> None:
+    check_format(options.out.suffix)
+    with _opened(options) as (pipeline, _):
+        spec = pipeline.process.similar
+        spec = spec.changed(
+            like=options.like or spec.like, top=spec.top if options.top is None else options.top
+        )
+        table = recommendations(pipeline, spec.like, spec.top)
+    write_table(table, options.out)
+    _tell([f"Wrote the similar rows, with the facts that they share, to {options.out}"])
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """A cell of the grid: its features, strategy and learner, and what came of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
-from lodmine.arrays import Floats
+from lodmine.arrays import Floats, Ints
 from lodmine.features.choice import Choice, members
 from lodmine.features.registry import STRATEGIES
 from lodmine.learners.registry import LEARNERS
@@ -95,6 +95,9 @@ class Predictions:
 
     predicted: Floats
     probabilities: Floats | None = None
+    silhouettes: Floats | None = None
+    widths: Ints | None = None
+    """For each split, how many features the learner was given."""
 
     @property
     def nbytes(self) -> int:
@@ -105,7 +108,7 @@ class Predictions:
 
     @classmethod
     def unpack(cls, arrays: Arrays) -> Self:
-        return cls(arrays["predicted"], arrays.get("probabilities"))
+        return cls(**{each.name: arrays[each.name] for each in fields(cls) if each.name in arrays})
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,3 +119,9 @@ class CellResult:
     predictions: Predictions | None
     error: str = ""
     seconds: float = 0
+
+    @property
+    def width(self) -> float:
+        """How many features the learner was given, on average."""
+        widths = self.predictions.widths if self.predictions else None
+        return float("nan") if widths is None else float(widths.mean())

@@ -13,6 +13,7 @@ from lodmine.evaluation.cells import Cell, Predictions
 from lodmine.evaluation.model import Fitted, Problem
 from lodmine.evaluation.splits import Split
 from lodmine.features.block import Block, Feature, count_matrix
+from lodmine.features.labels import correlations
 from lodmine.learners.neighbours import nearest_rows
 from lodmine.progress import Progress
 
@@ -51,8 +52,8 @@ def important_features(
         fitted = Fitted.on(problem, cell, its_blocks, split.train)
         tested = np.sort(random.permutation(split.test)[:_MOST_TEST_ROWS])
         train, test = fitted.features(split.train), fitted.features(tested)
-        correlations = _correlations(train, _as_matrix(problem, split.train))
-        strongest = np.argsort(-np.abs(correlations).max(axis=1), kind="stable")[:_CANDIDATES]
+        leans = correlations(train, _as_matrix(problem, split.train))
+        strongest = np.argsort(-np.abs(leans).max(axis=1), kind="stable")[:_CANDIDATES]
         candidates = np.union1d(strongest, tested_features(fitted.model.learner)[:_CANDIDATES]).astype(int)
         donors = random.integers(len(split.train), size=len(tested))
         change = (train[donors][:, candidates] - test[:, candidates]).tocoo()
@@ -66,7 +67,7 @@ def important_features(
         grown = np.bincount(change.col, after - before[change.row], len(candidates))
         for feature, size, column in zip(fitted.describe(candidates), grown, candidates, strict=True):
             growth[feature] += size
-            leaning[feature] = leaning.get(feature, 0) + correlations[column]
+            leaning[feature] = leaning.get(feature, 0) + leans[column]
     # A flawless model has no error to take a share of; one row's worth stands in.
     total = total or 1.0
     ranked = sorted(
@@ -149,15 +150,8 @@ def _squared_errors(predictions: Predictions, truth: Floats) -> Floats:
     return ((_output(predictions) - truth) ** 2).sum(axis=1)
 
 
-def _correlations(features: sparse.csr_array, target: Floats) -> Floats:
-    centred = target - target.mean(axis=0)
-    spread = np.maximum(features.power(2).sum(axis=0) - features.sum(axis=0) ** 2 / len(target), 0)
-    norms = np.sqrt(np.outer(spread, (centred**2).sum(axis=0)))
-    return np.divide(features.T @ centred, norms, out=np.zeros(norms.shape), where=norms > 1e-9)
-
-
-def _leans(problem: Problem, correlations: Floats) -> str:
+def _leans(problem: Problem, leans: Floats) -> str:
     target = problem.target
     if target.classes:
-        return f'goes with "{target.classes[int(correlations.argmax())]}"'
-    return f"goes with {'higher' if correlations[0] > 0 else 'lower'} {target.column}"
+        return f'goes with "{target.classes[int(leans.argmax())]}"'
+    return f"goes with {'higher' if leans[0] > 0 else 'lower'} {target.column}"

@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ def _run_split(problem: Problem, cells: Sequence[Cell], blocks: Sequence[Block],
         return [_Fold(baseline(problem, split.train, len(split.test)))]
     training = take(blocks, split.train)
     try:
-        weighting = fit_weighting(cells[0], training)
+        weighting = fit_weighting(cells[0], training, problem.target.labels(split.train))
     except InputError as error:
         return [_Fold(None, str(error))] * len(cells)
     train, test = weighting.transform(training), weighting.transform(take(blocks, split.test))
@@ -82,7 +83,9 @@ def _run_split(problem: Problem, cells: Sequence[Cell], blocks: Sequence[Block],
             return _Fold(None, _reason(error))
         if not np.isfinite(predictions.predicted).all():
             return _Fold(None, "The learner gave predictions that are not numbers.")
-        return _Fold(predictions, seconds=time.perf_counter() - started)
+        return _Fold(
+            replace(predictions, widths=np.array([weighting.width])), seconds=time.perf_counter() - started
+        )
 
     return list(map(run, cells))
 

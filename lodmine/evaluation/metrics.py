@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from lodmine.arrays import Floats, Ints
-from lodmine.evaluation.registry import METRICS, Metric
+from lodmine.evaluation.registry import METRICS, USUAL_METRIC, Metric
 from lodmine.evaluation.target import Target
 
 
@@ -16,16 +16,21 @@ class Outcome(NamedTuple):
     """A number, a class's position, or an outlier score."""
     probabilities: Floats | None = None
     """For classes: a column for each."""
+    silhouettes: Floats | None = None
 
     def take(self, rows: Ints | slice) -> "Outcome":
-        probabilities = None if self.probabilities is None else self.probabilities[rows]
-        return Outcome(self.truth[rows], self.predicted[rows], probabilities)
+        return Outcome._make(None if each is None else each[rows] for each in self)
 
 
 def metrics_for(target: Target) -> list[Metric]:
-    """Those that suit the task. T1 is defined for counts from 1 up."""
+    """Those that suit the task. T1 is defined for counts from 1 up, and the ARI needs known classes."""
     counts = target.task == "regression" and bool(((target.values >= 1) & (target.values % 1 == 0)).all())
-    return [metric for metric in METRICS if target.task in metric.tasks and (counts or metric.name != "t1")]
+    defined = {"t1": counts, "ari": bool(target.classes)}
+    return [metric for metric in METRICS if target.task in metric.tasks and defined.get(metric.name, True)]
+
+
+def usual_metric(target: Target) -> str:
+    return "ari" if target.task == "clustering" and target.classes else USUAL_METRIC[target.task]
 
 
 def score(metric: Metric, outcome: Outcome) -> float:
@@ -76,6 +81,31 @@ def t1(outcome: Outcome, weights: Floats) -> Floats:
 def as_counts(predicted: Floats | Ints) -> Floats:
     """Predictions as T1 takes them: rounded, and at least 1."""
     return np.maximum(np.floor(predicted + 0.5), 1)
+
+
+def silhouette(outcome: Outcome, weights: Floats) -> Floats:
+    assert outcome.silhouettes is not None
+    return _mean(outcome.silhouettes, weights)
+
+
+def ari(outcome: Outcome, weights: Floats) -> Floats:
+    """Hubert and Arabie's adjusted Rand index, over the rows with a known class."""
+    known = ~np.isnan(outcome.truth)
+    truth, found, weights = (
+        outcome.truth[known].astype(int),
+        outcome.predicted[known].astype(int),
+        weights[:, known],
+    )
+
+    def pairs_within(groups: Ints) -> Floats:
+        # A row that is drawn twice makes no pair with itself.
+        sizes = _totals(groups, groups.max(initial=0) + 1, weights)
+        return ((sizes**2).sum(axis=1) - (weights**2).sum(axis=1)) / 2
+
+    both = pairs_within(np.unique(truth * (found.max(initial=0) + 1) + found, return_inverse=True)[1])
+    same_class, same_cluster = pairs_within(truth), pairs_within(found)
+    expected = _ratio(same_class * same_cluster, pairs_within(np.zeros_like(truth)))
+    return _ratio(both - expected, (same_class + same_cluster) / 2 - expected)
 
 
 def _mean(values: np.ndarray, weights: Floats) -> Floats:

@@ -15,8 +15,10 @@ from lodmine.evaluation.metrics import Outcome, score
 from lodmine.evaluation.registry import METRICS
 from lodmine.evaluation.target import Target
 from lodmine.features.block import Block, Feature
+from lodmine.features.labels import Labels
 from lodmine.features.weighting import Weighting
 from lodmine.learners.registry import LEARNERS, make_learner
+from lodmine.options import UNSUPERVISED
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,9 @@ def take(blocks: Sequence[Block], rows: Ints) -> list[Block]:
     return [block.take(rows) for block in blocks]
 
 
-def fit_weighting(cell: Cell, training: Sequence[Block]) -> Weighting:
+def fit_weighting(cell: Cell, training: Sequence[Block], labels: Labels | None) -> Weighting:
     choice = cell.features.choice
-    weighting = Weighting(training, cell.strategy, **(choice.fitted if choice else {}))
+    weighting = Weighting(training, cell.strategy, labels, **(choice.fitted if choice else {}))
     if not weighting.width:
         raise InputError(f'"{cell.features.title}" gives no features for these rows. Choose another set.')
     return weighting
@@ -53,18 +55,26 @@ class Model:
         """Fit the cell's learner on the features of some of the target's rows."""
         target, choice = problem.target, cell.learner
         loss = partial(_loss, problem.metric)
+        known = {"k": len(target.classes)} if target.task == "clustering" and target.classes else {}
         learner = make_learner(
-            choice.name, target.task, choice.options, seed=problem.seed, loss=loss, balanced=problem.balanced
+            choice.name,
+            target.task,
+            {**known, **choice.options},
+            seed=problem.seed,
+            loss=loss,
+            balanced=problem.balanced,
         )
-        if target.task == "outliers":  # verdicts are for scoring alone
+        if target.task in UNSUPERVISED:
             return cls(target, learner.fit(features))
         extra = {"groups": problem.groups[rows]} if LEARNERS[choice.name].tunes else {}
         return cls(target, learner.fit(features, target.values[rows], **extra))
 
     def predict(self, features: sparse.csr_array) -> Predictions:
-        """For outliers, the scores of the rows that it was fitted on."""
+        """For outliers and clusters, what it found for the rows that it was fitted on."""
         if self.target.task == "outliers":
             return Predictions(np.asarray(self.learner.scores_, float))
+        if self.target.task == "clustering":
+            return Predictions(self.learner.labels_.astype(float), silhouettes=self.learner.silhouettes_)
         predicted = np.asarray(self.learner.predict(features), float)
         if not self.target.classes:
             return Predictions(predicted)
@@ -84,7 +94,7 @@ class Fitted:
     @classmethod
     def on(cls, problem: Problem, cell: Cell, blocks: Sequence[Block], rows: Ints) -> "Fitted":
         training = take(blocks, rows)
-        weighting = fit_weighting(cell, training)
+        weighting = fit_weighting(cell, training, problem.target.labels(rows))
         return cls(blocks, weighting, Model.fit(problem, cell, weighting.transform(training), rows))
 
     @property
@@ -99,10 +109,12 @@ class Fitted:
 
 
 def baseline(problem: Problem, train: Ints, size: int) -> Predictions:
-    """What one predicts with no features: the majority class, the mean, or one outlier score for all."""
+    """What one predicts with no features: the majority class, the mean, or one score or cluster for all."""
     target = problem.target
-    if target.task == "outliers":
-        return Predictions(np.zeros(size))
+    if target.task in UNSUPERVISED:
+        return Predictions(
+            np.zeros(size), silhouettes=np.zeros(size) if target.task == "clustering" else None
+        )
     values = target.values[train]
     if not target.classes:
         return Predictions(np.full(size, _best_constant(problem.metric, values)))

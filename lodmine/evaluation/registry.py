@@ -58,6 +58,23 @@ METRICS = Registry(
     _metric("mse", "MSE", "The mean squared error.", "regression"),
     _metric("mae", "MAE", "The mean size of an error, in the target's unit.", "regression"),
     _metric("t1", "T1", "The relative error of a count, from 0 (exact) to 1.", "regression"),
+    _metric(
+        "silhouette",
+        "Silhouette",
+        "How much nearer rows are to their own cluster than to the next, from -1 to 1. It favours few features.",
+        "clustering",
+    ),
+    _metric(
+        "ari",
+        "ARI",
+        "How well the clusters agree with the known classes: 1 fully, 0 by chance.",
+        "clustering",
+    ),
 )
 
-USUAL_METRIC: dict[Task, str] = {"classification": "accuracy", "regression": "rmse", "outliers": "auc"}
+USUAL_METRIC: dict[Task, str] = {
+    "classification": "accuracy",
+    "regression": "rmse",
+    "outliers": "auc",
+    "clustering": "silhouette",
+}

@@ -77,8 +77,9 @@ class Results:
 
     @cached_property
     def judged(self) -> Ints:
-        """The predictions that have a truth to be held against."""
-        return np.flatnonzero(~np.isnan(self.target.values[self.tested.rows]))
+        """The predictions that have a truth to be held against, or that, as clusters do, need none."""
+        has_truth = ~np.isnan(self.target.values[self.tested.rows])
+        return np.flatnonzero(has_truth | (self.target.task == "clustering"))
 
     @cached_property
     def units(self) -> Ints:
@@ -89,9 +90,8 @@ class Results:
         """A cell's judged predictions."""
         assert result.predictions is not None
         truth = self.target.values[self.tested.rows]
-        return Outcome(truth, result.predictions.predicted, result.predictions.probabilities).take(
-            self.judged
-        )
+        found = result.predictions
+        return Outcome(truth, found.predicted, found.probabilities, found.silhouettes).take(self.judged)
 
     def mean(self, result: CellResult, metric: Metric) -> float:
         """The score over all test rows of a repeat, averaged over the repeats."""
@@ -107,6 +107,7 @@ class Results:
                 **result.cell.names,
                 "metric": metric.name,
                 **self._scores(result, metric),
+                "n_features": result.width,
                 "error": result.error,
             }
             for result in self.cells
@@ -205,7 +206,9 @@ class Results:
         target = Target(rows=arrays["rows"], values=arrays["values"], **described)
 
         def predictions(at: int) -> Predictions:
-            return Predictions(arrays[f"predicted_{at}"], arrays.get(f"probabilities_{at}"))
+            return Predictions.unpack(
+                {name.rpartition("_")[0]: arrays[name] for name in arrays if name.endswith(f"_{at}")}
+            )
 
         return cls(
             Problem(target, arrays["groups"], **about["problem"]),

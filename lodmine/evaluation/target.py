@@ -7,7 +7,8 @@ import pandas as pd
 
 from lodmine.arrays import Floats, Ints
 from lodmine.errors import InputError, listing, plural, unknown
-from lodmine.options import Task
+from lodmine.features.labels import Labels
+from lodmine.options import UNSUPERVISED, Task
 from lodmine.table.cells import looks_like_number
 from lodmine.table.read import Table
 
@@ -32,8 +33,14 @@ class Target:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def labels(self, rows: Ints) -> Labels | None:
+        """What some rows' features may be fitted on. Verdicts and known clusters serve only to judge."""
+        return None if self.task in UNSUPERVISED else Labels(self.values[rows], bool(self.classes))
+
     def shown(self, values: Floats | Ints) -> np.ndarray:
         """Values or predictions as a person knows them."""
+        if self.task == "clustering":
+            return values.astype(int) + 1
         return np.array(self.classes, object)[values.astype(int)] if self.classes else values
 
 
@@ -52,8 +59,12 @@ def read_target(
     """The target of a task, for the rows that state it."""
     if task == "outliers":
         return _verdicts(table, table.column(column) if column else "")
+    if task == "clustering":
+        return _known_classes(table, table.column(column) if column else "")
     if not column:
-        raise InputError('Choose a target column to predict, or the task "outliers", which needs none.')
+        raise InputError(
+            'Choose a target column to predict, or a task that needs none: "outliers" or "clustering".'
+        )
     column = table.column(column)
     task = task or infer_task(table, column)
     stated = _numbers(table, column) if task == "regression" else class_labels(table, column)
@@ -112,6 +123,15 @@ def _positive(classes: tuple[str, ...], codes: Ints, chosen: str | None) -> int:
     if chosen.casefold() not in folded:
         raise unknown("class", chosen, classes)
     return folded.index(chosen.casefold())
+
+
+def _known_classes(table: Table, column: str) -> Target:
+    """All rows are clustered; those with a class also count for the ARI."""
+    values = np.full(len(table), np.nan)
+    known = read_target(table, column, "classification") if column else None
+    if known:
+        values[known.rows] = known.values
+    return Target("clustering", column, np.arange(len(table)), values, known.classes if known else ())
 
 
 def _verdicts(table: Table, column: str) -> Target:

@@ -81,7 +81,7 @@ def sweeps(results: Results, metric: Metric) -> Iterator[Sweep]:
 
 def curves(results: Results, result: CellResult, positive: int) -> dict[str, tuple[Floats, Floats]]:
     """The points of the ROC curve and of the precision-recall curve of one class, or of the wrong rows."""
-    truth, predicted, probabilities = results.outcome(result)
+    truth, predicted, probabilities, _ = results.outcome(result)
     scores = predicted if probabilities is None else probabilities[:, positive]
     if len(np.unique(truth == positive)) < 2:
         return {}
@@ -92,14 +92,14 @@ def curves(results: Results, result: CellResult, positive: int) -> dict[str, tup
 
 def confusion(results: Results, result: CellResult) -> Ints:
     """Actual classes down and predicted ones across, over all repeats."""
-    truth, predicted, _ = results.outcome(result)
+    truth, predicted, *_ = results.outcome(result)
     return confusion_matrix(truth, predicted.astype(int), labels=range(len(results.target.classes)))
 
 
 def predictions(results: Results, result: CellResult) -> pd.DataFrame:
     """The held-out predictions of the first repeat, the worst first, indexed by the target's rows."""
     first = np.flatnonzero(results.tested.repeats == 0)
-    truth, predicted, probabilities = results.outcome(result).take(first)
+    truth, predicted, probabilities, _ = results.outcome(result).take(first)
     target, rows = results.target, results.tested.rows[first]
     frame = _rows(results, rows).assign(actual=target.shown(truth), predicted=target.shown(predicted))
     if probabilities is None:
@@ -119,6 +119,37 @@ def outliers(results: Results, cells: Sequence[CellResult]) -> pd.DataFrame:
     frame = frame.sort_values("score", ascending=False, kind="stable")
     frame.insert(0, "rank", np.arange(1, len(frame) + 1))
     return frame
+
+
+def clusters(results: Results, result: CellResult) -> pd.DataFrame:
+    """Each row's cluster, from 1, and how well it sits there."""
+    truth, predicted, _, silhouettes = results.outcome(result)
+    target = results.target
+    frame = _rows(results, results.tested.rows).assign(
+        cluster=target.shown(predicted), silhouette=silhouettes
+    )
+    return (
+        frame.assign(known_class=pd.Series(truth).map(dict(enumerate(target.classes))))
+        if target.classes
+        else frame
+    )
+
+
+def savings(results: Results) -> pd.DataFrame:
+    """Where features were selected: how many each set and setting kept, its best score, and its time."""
+    frame = grid(results, results.metric).dropna(subset="mean")
+    cells = [results.cells[at] for at in frame["position"]]
+    fitted = [result.cell.features.choice.fitted for result in cells if result.cell.features.choice]
+    if all(each["select"] == "none" and each["min_frequency"] == 1 for each in fitted):
+        return pd.DataFrame()
+    grouped = frame.assign(seconds=[result.seconds for result in cells]).groupby("features_title", sort=False)
+    best = "max" if results.metric.higher_is_better else "min"
+    table = grouped.agg({"n_features": "mean", "mean": best, "seconds": "sum"}).round(
+        {"n_features": 0, "mean": 3, "seconds": 2}
+    )
+    return table.reset_index().set_axis(
+        ["Feature set", "Features", f"Best {results.metric.title}", "Seconds to learn"], axis=1
+    )
 
 
 def best_outliers(results: Results) -> pd.DataFrame:

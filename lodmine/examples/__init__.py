@@ -56,4 +56,12 @@ EXAMPLES: Registry[Example] = Registry(
         "The two sources' country codes tell which links are wrong.",
         credit=_GRAPHS,
     ),
+    Example(
+        name="families",
+        title="Families of countries",
+        task="clustering",
+        question="Which countries belong together, and why?",
+        help="Gapminder's countries, sorted into six groups by what the graph says of them, with no target at all.",
+        credit=f"{_GAPMINDER}, {_GRAPHS}",
+    ),
 )

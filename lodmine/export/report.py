@@ -5,15 +5,23 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
+import pandas as pd
+
 from lodmine.charts.predictions import close_look
 from lodmine.charts.scores import rank_bars, score_bars, sweep_map
 from lodmine.charts.style import Figure, as_html
 from lodmine.evaluation import views
 from lodmine.evaluation.results import Results
 from lodmine.export.score_table import CSS, ScoreTable
+from lodmine.export.script import beside_files
+from lodmine.process.apply import merged_properties
+from lodmine.process.file import process_text
+from lodmine.process.insight import Explainer
+from lodmine.process.pipeline import Pipeline
 from lodmine.saving import save
 from lodmine.table.write import write_table
 
+ODDEST = "The oddest rows"
 _MOST_OUTLIERS = 30
 _PAGE_CSS = """
 :root { color-scheme: light dark; }
@@ -24,32 +32,53 @@ pre { background: #8a919c1f; padding: 1rem; overflow-x: auto; }
 """
 
 
-def write_run(results: Results, process_text: str, title: str, folder: Path) -> None:
+def write_run(pipeline: Pipeline, results: Results, title: str, folder: Path) -> None:
     write_table(results.scores, folder / "results.csv")
     save(folder / "summary.json", json.dumps(results.summary, indent=2, ensure_ascii=False).encode())
-    save(folder / "report.html", report(results, process_text, title).encode())
+    save(folder / "report.html", report(pipeline, results, title).encode())
     if results.target.task == "outliers":
         write_table(views.best_outliers(results), folder / "outliers.csv")
+    if results.target.task == "clustering":
+        write_table(views.clusters(results, views.ranked_cells(results)[0]), folder / "clusters.csv")
 
 
-def report(results: Results, process_text: str, title: str) -> str:
+def report(pipeline: Pipeline, results: Results, title: str) -> str:
     verdict = results.verdict
     figures = _figures(results) if len(results.judged) else {}
     sections = dict(zip(figures, as_html(list(figures.values())), strict=True))
     if figures:
         sections = {"Scores": ScoreTable.of(results, results.metric).html()} | sections
-    if results.target.task == "outliers":
-        oddest = views.best_outliers(results).head(_MOST_OUTLIERS)
-        sections["The oddest rows"] = oddest.to_html(index=False, border=0, classes="scores", na_rep="")
+    for heading, frame in tables(pipeline, results).items():
+        sections[heading] = table_html(frame)
     sections["Kept out of the features"] = _list(f"{each.what}: {each.evidence}" for each in results.findings)
     sections["Notes"] = _list([*results.notes, *results.failures])
-    sections["The process"] = f"<pre>{escape(process_text)}</pre>"
+    sections["The process"] = f"<pre>{escape(process_text(beside_files(pipeline.process)[0]))}</pre>"
     body = "".join(f"<h2>{escape(heading)}</h2>{part}" for heading, part in sections.items() if part)
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)} · lodmine</title>'
         f'<meta name="viewport" content="width=device-width"><style>{_PAGE_CSS}{CSS}</style>'
         f'<h1>{escape(title)}</h1><p class="verdict">{escape(verdict.sentence)}</p>'
         f"<p>{escape(' '.join(verdict.details))}</p>{body}</html>"
+    )
+
+
+def tables(pipeline: Pipeline, results: Results) -> dict[str, pd.DataFrame]:
+    """What a run has to show beyond its scores, by title."""
+    found = {"What selection saves, and what it costs": views.savings(results)}
+    if results.target.task == "outliers":
+        found[ODDEST] = views.best_outliers(results).head(_MOST_OUTLIERS)
+    if results.target.task == "clustering":
+        found["The clusters"] = Explainer(pipeline, views.ranked_cells(results)[0].cell).clusters()
+    for result in views.ranked_cells(results):
+        if (choice := result.cell.features.choice) and choice.fitted["fuse"] != "none":
+            found[f"Properties merged in {choice.set}"] = merged_properties(pipeline, choice)
+    return {title: frame for title, frame in found.items() if len(frame)}
+
+
+def table_html(frame: pd.DataFrame) -> str:
+    named = frame.rename(columns=lambda name: name[0].upper() + name[1:])
+    return str(
+        named.to_html(index=False, border=0, classes="scores lined", na_rep="", float_format="{:,.6g}".format)
     )
 
 

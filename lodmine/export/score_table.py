@@ -20,7 +20,7 @@ CSS = """
 .scores { border-collapse: collapse; width: 100%; font-size: .9rem; font-variant-numeric: tabular-nums; }
 .scores th, .scores td { padding: .28rem .7rem; text-align: left; font-weight: 400; }
 .scores thead th { font-weight: 600; border-bottom: 2px solid #8a919c66; }
-.scores tr.first > * { border-top: 1px solid #8a919c40; }
+.scores tr.first > *, .lined td { border-top: 1px solid #8a919c40; }
 .scores th[rowspan] { font-weight: 600; vertical-align: top; }
 .scores .number { text-align: right; white-space: nowrap; }
 .scores small, .scores .waiting, .scores caption { opacity: .65; }

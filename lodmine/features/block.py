@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from lodmine.arrays import Floats, Hashes, Ints, distinct, mixed
+from lodmine.features.traits import Traits
 from lodmine.graph.around import Step
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import compact, labels
@@ -48,13 +49,46 @@ class Block:
     kind: Kind = "counts"
     scale: Floats | None = None
     """A factor for each column, applied after the strategy."""
+    resources: Callable[[], tuple[Ints, Sequence[str]]] | None = None
+    """What the columns are about, as `Traits` takes it."""
+    traits: Traits | None = None
+    dropped: Floats | None = None
+    """For each row, its counts in columns that were too rare to keep."""
+    set: str = ""
+    column: str = ""
+    """The feature set that made it, and the table's column whose link it follows."""
+
+    @property
+    def totals(self) -> Floats:
+        """Each row's sum of counts, before any feature was dropped."""
+        return self.matrix.sum(axis=1) + (0 if self.dropped is None else self.dropped)
 
     @property
     def nbytes(self) -> int:
         return int(16 * self.matrix.nnz + 24 * len(self.keys))
 
     def take(self, rows: Ints) -> "Block":
-        return replace(self, matrix=self.matrix[rows])
+        return replace(
+            self, matrix=self.matrix[rows], dropped=None if self.dropped is None else self.dropped[rows]
+        )
+
+    def narrowed(self, columns: Ints) -> "Block":
+        """The block with only some of its columns, as if it had never had the others."""
+        describe, resources = self.describe, self.resources
+
+        def fewer_resources() -> tuple[Ints, Sequence[str]]:
+            assert resources
+            groups, iris = resources()
+            return groups[columns], [iris[at] for at in columns]
+
+        return replace(
+            self,
+            matrix=self.matrix[:, columns],
+            keys=self.keys[columns],
+            describe=lambda wanted: describe(columns[wanted]),
+            scale=None if self.scale is None else self.scale[columns],
+            resources=fewer_resources if resources else None,
+        )
 
 
 def count_matrix(
@@ -91,7 +125,8 @@ def tally(
         return list(map(feature, names, iris))
 
     matrix = count_matrix(owners, np.searchsorted(column_codes, codes), (size, len(keys)), counts)
-    return Block(matrix, keys, describe)
+    groups = parts[0] if parts[1:] else np.zeros(len(keys), int)
+    return Block(matrix, keys, describe, resources=lambda: (groups, graph.terms.iris(parts[-1])))
 
 
 def unique_names(features: Sequence[Feature], prefixes: Mapping[str, str]) -> list[str]:

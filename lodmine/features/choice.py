@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lodmine.errors import unknown
-from lodmine.features.registry import FEATURE_SETS, FITTED_OPTIONS, FeatureSet
+from lodmine.features.registry import FEATURE_SETS, FITTED_OPTIONS, SCOPE_OPTIONS, FeatureSet
 from lodmine.options import Option
 
 JOIN = "+"
@@ -51,8 +51,12 @@ class Choice:
         """The settings of the `Weighting`."""
         return {option.name: self.settings.get(option.name, option.default) for option in FITTED_OPTIONS}
 
+    @property
+    def scope(self) -> dict[str, Any]:
+        return {option.name: self.settings[option.name] for option in SCOPE_OPTIONS}
+
     def counted(self) -> Iterator[tuple[FeatureSet, dict[str, Any]]]:
         """Each joined set, with the settings that its code takes."""
         for member in members(self.set):
-            names = [option.name for option in member.options if option not in FITTED_OPTIONS]
+            names = [option.name for option in member.options if option not in FITTED_OPTIONS + SCOPE_OPTIONS]
             yield member, {name: self.settings[name] for name in names}

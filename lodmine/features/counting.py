@@ -1,15 +1,19 @@
 """Counting a graph for a table's rows, each of which has no entity, one, or several."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
-from lodmine.arrays import Ints, distinct, spread
+from lodmine.arrays import Bools, Ints, distinct, spread
 from lodmine.features.block import Block, Feature, count_matrix
 from lodmine.features.choice import Choice
+from lodmine.features.traits import Around, Traits
 from lodmine.graph.graph import Graph
+from lodmine.graph.names import expand
 
 RowIris = Sequence[Sequence[str]]
 """For each row, the IRIs that it links to."""
@@ -35,13 +39,51 @@ class RowEntities:
         return cls(len(iris), entities, rows, np.searchsorted(entities, ids))
 
 
-def count_rows(graph: Graph, linked: RowEntities, choice: Choice) -> list[Block]:
-    """The chosen blocks, with a row for each of the table's rows."""
-    return [
-        replace(block, matrix=_for_rows(block, linked))
-        for member, settings in choice.counted()
-        for block in member.load()(graph, linked.entities, **settings)
-    ]
+def count_rows(
+    graph: Graph, linked: RowEntities, choice: Choice, *, around: Around | None = None, min_frequency: int = 1
+) -> list[Block]:
+    """The chosen blocks, with a row for each of the table's rows.
+
+    `around` reaches beyond `graph`, where that is only a part. Features that fewer than `min_frequency` of
+    all these rows have go at once: no training part could have them more often.
+    """
+    blocks = []
+    for member, settings in choice.counted():
+        for counted in member.load()(graph, linked.entities, **settings):
+            block = replace(counted, matrix=_for_rows(counted, linked), set=member.name)
+            block = _frequent(_filtered(block, choice, graph), min_frequency)
+            resources = block.resources or partial(_no_resources, len(block.keys))
+            blocks.append(replace(block, traits=Traits(resources, around or (lambda iris, needs: graph))))
+    return blocks
+
+
+def _no_resources(width: int) -> tuple[Ints, Sequence[str]]:
+    return np.zeros(width, int), [""] * width
+
+
+def _filtered(block: Block, choice: Choice, graph: Graph) -> Block:
+    include, exclude = choice.scope["include"], choice.scope["exclude"]
+    if not include and not exclude:
+        return block
+    texts = [(feature.name, *feature.iris) for feature in block.describe(np.arange(len(block.keys)))]
+
+    def fitting(patterns: Sequence[str]) -> Bools:
+        forms = (form for pattern in patterns for form in (pattern, expand(pattern, graph.prefixes)))
+        fits = re.compile(
+            "|".join(re.escape(form).replace(r"\*", ".*") for form in forms), re.IGNORECASE
+        ).fullmatch
+        return np.array([any(map(fits, each)) for each in texts], bool)
+
+    return block.narrowed(
+        np.flatnonzero(fitting(include or ["*"]) & ~(fitting(exclude) if exclude else np.False_))
+    )
+
+
+def _frequent(block: Block, min_frequency: int) -> Block:
+    if min_frequency == 1:
+        return block
+    narrow = block.narrowed(np.flatnonzero(np.bincount(block.matrix.indices) >= min_frequency))
+    return replace(narrow, dropped=block.totals - narrow.totals)
 
 
 def is_transductive(choice: Choice) -> bool:
@@ -49,16 +91,16 @@ def is_transductive(choice: Choice) -> bool:
     return any(member.transductive(settings) for member, settings in choice.counted())
 
 
-def of_link(block: Block, column: str, *, prefixed: bool) -> Block:
+def of_link(block: Block, column: str, title: str, *, prefixed: bool) -> Block:
     """The block with its features marked, and if need be named, as those of one link."""
 
     def describe(columns: Ints) -> list[Feature]:
         return [
-            replace(feature, link=column, name=f"{column} · {feature.name}" if prefixed else feature.name)
+            replace(feature, link=title, name=f"{title} · {feature.name}" if prefixed else feature.name)
             for feature in block.describe(columns)
         ]
 
-    return replace(block, describe=describe)
+    return replace(block, describe=describe, column=column)
 
 
 def _for_rows(block: Block, linked: RowEntities) -> sparse.csr_array:

@@ -1,4 +1,4 @@
-"""The two graph kernels as choices for `GraphFeatures`."""
+"""The two graph kernels of de Vries and de Rooij, as choices for `GraphFeatures`."""
 
 from typing import Any
 
@@ -8,70 +8,27 @@ from lodmine.features.choice import Choice, options_of
 class _KernelChoice(Choice):
     """A choice that keeps, and shows, only the options that differ from their defaults."""
 
-    def __init__(self, name: str, **given: Any) -> None:
-        options = options_of(name)
-        checked = Choice(name, given).options
+    def __init__(self, name: str, given: dict[str, Any]) -> None:
+        known, checked = options_of(name), Choice(name, given).options
         super().__init__(
-            name, {key: value for key, value in checked.items() if value != options[key].default}
+            name,
+            {key: checked[key] for key in known if key in checked and checked[key] != known[key].default},
         )
 
     def __repr__(self) -> str:
-        return (
-            f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self.options.items())})"
-        )
+        settings = ", ".join(f"{key}={value!r}" for key, value in self.options.items())
+        return f"{type(self).__name__}({settings})"
 
 
 class WL(_KernelChoice):
-    """The Weisfeiler-Lehman RDF kernel of de Vries and de Rooij, as explicit features."""
+    """The Weisfeiler-Lehman RDF kernel. It takes the options of `wl`, as in `WL(depth=2, iterations=4)`."""
 
-    def __init__(
-        self,
-        *,
-        depth: int = 2,
-        iterations: int = 4,
-        direction: str = "up",
-        words: bool = True,
-        language: str | None = None,
-        incoming: bool = False,
-        inference: bool = False,
-        max_degree: int | None = None,
-        min_frequency: int = 1,
-    ) -> None:
-        super().__init__(
-            "wl",
-            depth=depth,
-            iterations=iterations,
-            direction=direction,
-            words=words,
-            language=language,
-            incoming=incoming,
-            inference=inference,
-            max_degree=max_degree,
-            min_frequency=min_frequency,
-        )
+    def __init__(self, **options: Any) -> None:
+        super().__init__("wl", options)
 
 
 class Paths(_KernelChoice):
-    """The intersection tree path kernel of de Vries and de Rooij, as explicit features."""
+    """The intersection tree path kernel. It takes the options of `paths`, as in `Paths(depth=2)`."""
 
-    def __init__(
-        self,
-        *,
-        depth: int = 2,
-        words: bool = True,
-        language: str | None = None,
-        incoming: bool = False,
-        inference: bool = False,
-        max_degree: int | None = None,
-        min_frequency: int = 1,
-    ) -> None:
-        super().__init__(
-            "paths",
-            depth=depth,
-            words=words,
-            language=language,
-            incoming=incoming,
-            inference=inference,
-            max_degree=max_degree,
-            min_frequency=min_frequency,
-        )
+    def __init__(self, **options: Any) -> None:
+        super().__init__("paths", options)

@@ -11,6 +11,10 @@ from lodmine.options import Option, Part, Registry
 class Strategy(Part):
     formula: str
     """In LaTeX."""
+    trait: str = ""
+    """What the formula needs to know of each feature's resource: an attribute of `Traits`."""
+    supervised: bool = False
+    """Its trait is the feature's lean towards one class of the training rows."""
     advanced: bool = False
 
 
@@ -63,6 +67,45 @@ STRATEGIES = Registry(
         code="lodmine.features.strategies:tfidf",
     ),
     Strategy(
+        name="bm25",
+        title="BM25",
+        help="Like TF-IDF, but a fact that is repeated counts less and less.",
+        formula=r"\ln\left(1 + \dfrac{N - \mathit{df} + 0.5}{\mathit{df} + 0.5}\right)"
+        r" \cdot \dfrac{2.2\,c}{c + 1.2\,(0.25 + 0.75\,T / \bar{T})}",
+        code="lodmine.features.strategies:bm25",
+        advanced=True,
+    ),
+    Strategy(
+        name="hierarchy",
+        title="Hierarchy",
+        help="TF-IDF, with more weight for types and categories that lie deep in their hierarchy.",
+        formula=r"\dfrac{c}{T} \cdot \ln \dfrac{N}{\mathit{df}} \cdot (1 + \text{depth})",
+        code="lodmine.features.strategies:hierarchy",
+        trait="depth",
+        advanced=True,
+    ),
+    *(
+        Strategy(
+            name=f"fan_{way}",
+            title=f"Fan-{way}",
+            help=f"Its share, damped where many of the graph's triples {verb} the feature's resource.",
+            formula=rf"\dfrac{{c}}{{T}} \Big/ \ln(e + \text{{fan-{way}}})",
+            code="lodmine.features.strategies:by_fan",
+            trait=f"fan_{way}",
+            advanced=True,
+        )
+        for way, verb in (("in", "reach"), ("out", "leave"))
+    ),
+    Strategy(
+        name="tfrf",
+        title="TF-RF",
+        help="Its share, with more weight where a training rows of one class have it, and only b others.",
+        formula=r"\dfrac{c}{T} \cdot \log_2\left(2 + \dfrac{a}{\max(1, b)}\right)",
+        code="lodmine.features.strategies:tfrf",
+        supervised=True,
+        advanced=True,
+    ),
+    Strategy(
         name="none",
         title="Plain values",
         help="For numbers, which are standardised and not weighted.",
@@ -83,9 +126,42 @@ MIN_FREQUENCY = Option(
     minimum=1,
     advanced=True,
 )
-FITTED_OPTIONS = (MIN_FREQUENCY,)
+SELECT = Option(
+    "select",
+    str,
+    "none",
+    'Choose features on the training rows: by their "score" against the target, or by the hierarchy.',
+    choices=("none", "score", "shsel", "tsel", "top_down"),
+    advanced=True,
+)
+KEEP = Option("keep", int, 100, 'How many features "score" and "tsel" keep.', minimum=1, advanced=True)
+FUSE = Option(
+    "fuse",
+    str,
+    "none",
+    "Where a column is linked to several graphs: merge the properties that mean the same, by this rule.",
+    choices=("none", "first", "vote", "median", "mean"),
+    advanced=True,
+)
+FITTED_OPTIONS = (MIN_FREQUENCY, SELECT, KEEP, FUSE)
 """Options that act in each fold, not when the graph is counted."""
 
+_PATTERNS = "a name, IRI or prefixed name fits one of these; * stands for any text."
+SCOPE_OPTIONS = (
+    Option("include", str, None, f"Keep only the features in which {_PATTERNS}", many=True, advanced=True),
+    Option("exclude", str, None, f"Drop the features in which {_PATTERNS}", many=True, advanced=True),
+    Option(
+        "graph",
+        str,
+        "all",
+        "Count only the links to the graph of this name.",
+        advanced=True,
+        refers_to="graph",
+    ),
+)
+"""Options that say which of a set's counts are wanted."""
+
+_SHARED_OPTIONS = (MIN_FREQUENCY, SELECT, KEEP, *SCOPE_OPTIONS)
 _SUPERCLASSES = Option("superclasses", bool, False, "Add all classes above them.")
 _DEPTH = Option("depth", int, 2, "How many steps to walk from the entity.", minimum=1, maximum=8)
 _ROUTE_OPTIONS = (
@@ -110,7 +186,7 @@ _WALK_OPTIONS = (
         advanced=True,
     ),
     *_ROUTE_OPTIONS,
-    *FITTED_OPTIONS,
+    *_SHARED_OPTIONS,
 )
 
 FEATURE_SETS = Registry(
@@ -121,7 +197,7 @@ FEATURE_SETS = Registry(
         help="The classes that an entity belongs to.",
         code="lodmine.features.relations:types",
         strategies=_FOR_OBJECTS,
-        options=(_SUPERCLASSES, *FITTED_OPTIONS),
+        options=(_SUPERCLASSES, *_SHARED_OPTIONS),
     ),
     FeatureSet(
         name="categories",
@@ -131,7 +207,7 @@ FEATURE_SETS = Registry(
         strategies=_FOR_OBJECTS,
         options=(
             Option("broader", int, 0, "Add broader categories, this many steps up.", minimum=0, maximum=20),
-            *FITTED_OPTIONS,
+            *_SHARED_OPTIONS,
         ),
     ),
     FeatureSet(
@@ -142,7 +218,8 @@ FEATURE_SETS = Registry(
         strategies=_FOR_OBJECTS,
         options=(
             Option("predicate", str, None, "Use this predicate only.", refers_to="predicate"),
-            *FITTED_OPTIONS,
+            FUSE,
+            *_SHARED_OPTIONS,
         ),
     ),
     FeatureSet(
@@ -151,7 +228,7 @@ FEATURE_SETS = Registry(
         help="How often each predicate leaves an entity.",
         code="lodmine.features.relations:rel_out",
         strategies=_FOR_RELATIONS,
-        options=FITTED_OPTIONS,
+        options=_SHARED_OPTIONS,
     ),
     FeatureSet(
         name="rel_in",
@@ -159,7 +236,7 @@ FEATURE_SETS = Registry(
         help="How often each predicate reaches an entity.",
         code="lodmine.features.relations:rel_in",
         strategies=_FOR_RELATIONS,
-        options=FITTED_OPTIONS,
+        options=_SHARED_OPTIONS,
     ),
     FeatureSet(
         name="rel_in_out",
@@ -167,7 +244,7 @@ FEATURE_SETS = Registry(
         help="Incoming and outgoing relations, side by side.",
         code="lodmine.features.relations:rel_in_out",
         strategies=_FOR_RELATIONS,
-        options=FITTED_OPTIONS,
+        options=_SHARED_OPTIONS,
     ),
     FeatureSet(
         name="qualified_out",
@@ -175,7 +252,7 @@ FEATURE_SETS = Registry(
         help="How many things of each type an entity points to, for each predicate.",
         code="lodmine.features.qualified:qualified_out",
         strategies=_FOR_RELATIONS,
-        options=(_SUPERCLASSES, *FITTED_OPTIONS),
+        options=(_SUPERCLASSES, *_SHARED_OPTIONS),
     ),
     FeatureSet(
         name="qualified_in",
@@ -183,7 +260,7 @@ FEATURE_SETS = Registry(
         help="How many things of each type point to an entity, for each predicate.",
         code="lodmine.features.qualified:qualified_in",
         strategies=_FOR_RELATIONS,
-        options=(_SUPERCLASSES, *FITTED_OPTIONS),
+        options=(_SUPERCLASSES, *_SHARED_OPTIONS),
     ),
     FeatureSet(
         name="literals",
@@ -191,7 +268,7 @@ FEATURE_SETS = Registry(
         help="The numbers, dates and booleans that are stated of an entity.",
         code="lodmine.features.literals:literals",
         strategies=("none",),
-        options=FITTED_OPTIONS,
+        options=(FUSE, *_SHARED_OPTIONS),
     ),
     FeatureSet(
         name="wl",
@@ -242,6 +319,7 @@ FEATURE_SETS = Registry(
             Option("epochs", int, 10, "How often to learn from each walk.", minimum=1, maximum=1_000),
             Option("seed", int, 0, "Another seed, other vectors.", minimum=0, maximum=10**9, advanced=True),
             *_ROUTE_OPTIONS,
+            *_SHARED_OPTIONS,
         ),
         advanced=True,
         always_transductive=True,
@@ -259,7 +337,7 @@ FEATURE_SETS = Registry(
                 "SELECT ?type (COUNT(*) AS ?facts) { ?entity ?p ?o OPTIONAL { ?entity a ?type } } GROUP BY ?type",
                 "A SELECT query in which ?entity stands for the row's entity.",
             ),
-            *FITTED_OPTIONS,
+            *_SHARED_OPTIONS,
         ),
         advanced=True,
     ),

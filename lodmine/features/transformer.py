@@ -1,5 +1,6 @@
 """Graph features as a scikit-learn transformer."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +13,9 @@ from lodmine.errors import InputError
 from lodmine.features.block import Block, unique_names
 from lodmine.features.choice import Choice, usual_strategies
 from lodmine.features.counting import RowEntities, RowIris, count_rows, is_transductive
+from lodmine.features.labels import Labels
 from lodmine.features.needs import needs_of
-from lodmine.features.weighting import Weighting
+from lodmine.features.weighting import Weighting, is_supervised
 from lodmine.graph.names import iris_in
 from lodmine.sources.source import Source, graph_around
 from lodmine.table.cells import cell_text
@@ -34,11 +36,11 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
         self.strategy = strategy
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._fit(X)
+        self._fit(X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_array:
-        blocks = self._fit(X)
+        blocks = self._fit(X, y)
         return self.weighting_.transform(blocks)
 
     def transform(self, X: Any) -> sparse.csr_array:
@@ -57,11 +59,14 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
     def _choice(self) -> Choice:
         return Choice(self.features) if isinstance(self.features, str) else self.features
 
-    def _fit(self, X: Any) -> list[Block]:
+    def _fit(self, X: Any, y: Any) -> list[Block]:
         iris = self._iris(X)
         blocks = self._count(iris, must_link=True)
         strategy = self.strategy or usual_strategies(self._choice.set)[0]
-        self.weighting_ = Weighting(blocks, strategy, **self._choice.fitted)
+        supervised = y is not None and is_supervised(strategy, self._choice.fitted["select"])
+        self.weighting_ = Weighting(
+            blocks, strategy, Labels.of(y) if supervised else None, **self._choice.fitted
+        )
         self.training_iris_ = iris
         return blocks
 
@@ -72,7 +77,7 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
             raise InputError(
                 "The graph knows none of these IRIs. To start from names, use lodmine.link first."
             )
-        return count_rows(graph, linked, self._choice)
+        return count_rows(graph, linked, self._choice, around=partial(graph_around, self.graph))
 
     def _iris(self, X: Any) -> RowIris:
         if isinstance(X, str):

@@ -56,13 +56,25 @@ def labels(graph: Graph, ids: Ints) -> list[str]:
     literal = graph.terms.is_literal(wanted)
     names[literal] = graph.terms.literals(wanted[literal]).text.to_pylist()
 
-    owners, texts = _best_labels(graph, wanted)
+    owners, texts = _best_labels(graph, _label_bearers(graph, wanted))
     names[owners] = texts
     if graph.names:
         there = graph.names.terms.find(graph.terms.iris(wanted))
         owners, texts = _best_labels(graph.names, there[there >= 0])
         names[np.flatnonzero(there >= 0)[owners]] = texts
     return list(names[codes])
+
+
+def _label_bearers(graph: Graph, ids: Ints) -> Ints:
+    """Wikidata labels a predicate wdt:P17 under another IRI, wd:P17."""
+    first, end = (graph.terms.position(f"<{PREFIXES['wdt']}{after}") for after in ("", "\U0010ffff"))
+    direct = np.flatnonzero((ids >= first) & (ids < end))
+    items = graph.terms.find(
+        [iri.replace(PREFIXES["wdt"], PREFIXES["wd"]) for iri in graph.terms.iris(ids[direct])]
+    )
+    bearers = ids.copy()
+    bearers[direct[items >= 0]] = items[items >= 0]
+    return bearers
 
 
 def _best_labels(graph: Graph, ids: Ints) -> tuple[Ints, list[str]]:

@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from lodmine.learners.bayes import NaiveBayes as NaiveBayes
     from lodmine.learners.c45 import C45 as C45
     from lodmine.learners.c45 import Node as Node
+    from lodmine.learners.clusters import Agglomerative as Agglomerative
+    from lodmine.learners.clusters import KMeans as KMeans
     from lodmine.learners.forest import ForestClassifier as ForestClassifier
     from lodmine.learners.forest import ForestRegressor as ForestRegressor
     from lodmine.learners.knn import KNNClassifier as KNNClassifier
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "bayes": ("NaiveBayes",),
     "c45": ("C45", "Node"),
+    "clusters": ("Agglomerative", "KMeans"),
     "forest": ("ForestClassifier", "ForestRegressor"),
     "knn": ("KNNClassifier", "KNNRegressor"),
     "linear": ("Linear",),

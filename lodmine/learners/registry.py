@@ -16,7 +16,7 @@ Loss: TypeAlias = Callable[[Any, Any, Any], float]
 
 @dataclass(frozen=True, kw_only=True)
 class Learner(Part):
-    """A way to predict a target or to score outliers."""
+    """A way to predict a target, to score outliers or to find clusters."""
 
     estimators: Mapping[Task, str] = field(hash=False)
     """For each task that it suits, the name of its class in `lodmine.learners`."""
@@ -40,6 +40,15 @@ def _cost(default: float | None, remark: str = "") -> Option:
     text = f"The cost of a training error: higher follows the training rows more closely.{remark}"
     return Option("C", float, default, text, minimum=1e-8, maximum=1e8)
 
+
+_CLUSTERS = Option(
+    "k",
+    int,
+    None,
+    "How many clusters. When not set, as many as the target has classes, or else the best by silhouette.",
+    minimum=2,
+    maximum=1_000,
+)
 
 LEARNERS: Registry[Learner] = Registry(
     "learner",
@@ -167,6 +176,20 @@ LEARNERS: Registry[Learner] = Registry(
             _neighbours(25),
             Option("extent", float, 3.0, "λ: higher gives lower scores.", minimum=0.01, advanced=True),
         ),
+    ),
+    Learner(
+        name="kmeans",
+        title="k-means",
+        help="Moves k centres until each lies in the middle of its rows.",
+        estimators={"clustering": "KMeans"},
+        options=(_CLUSTERS,),
+    ),
+    Learner(
+        name="agglomerative",
+        title="Agglomerative",
+        help="Starts with each row alone, and joins the closest groups until k are left.",
+        estimators={"clustering": "Agglomerative"},
+        options=(_CLUSTERS,),
     ),
 )
 

@@ -20,8 +20,9 @@ def link_column(
     method: str,
     options: Mapping[str, Any],
     progress: Progress = silent,
+    **extra: Any,
 ) -> Links:
-    """Link each distinct cell, with its context, once."""
+    """Link each distinct cell, with its context, once. `extra` goes to the method's code as it is."""
     linker = LINKERS[method]
     settings = linker.settings(options)
     column = table.column(column)
@@ -40,5 +41,5 @@ def link_column(
     counts = Counter(texts)
     mentions = [Mention(cells[0], cells[1:], counts[cells[0]] > 1) for cells in numbers]
     return Links(
-        column, [Match("empty"), *linker.load()(graph, mentions, progress, **settings)], match_of_row
+        column, [Match("empty"), *linker.load()(graph, mentions, progress, **settings, **extra)], match_of_row
     )

@@ -6,6 +6,7 @@ from lodmine.linking.services import LOOKUP_SERVICES, TEXT_SERVICES
 from lodmine.options import Option, Part, Registry
 
 THRESHOLD = 0.5
+FOLLOWING = "same_as"
 
 _TYPE = Option("type", str, None, "Link only to entities of this class.", refers_to="class")
 _LIST_TYPE = replace(_TYPE, help="The class to pick from a disambiguation page's list.", advanced=True)
@@ -79,6 +80,18 @@ LINKERS = Registry(
             _TYPE,
             _LANGUAGE,
             replace(_THRESHOLD, help="Leave out a mention below this score."),
+        ),
+    ),
+    Part(
+        name=FOLLOWING,
+        title="By following owl:sameAs",
+        help="Starts from the column's link to another graph, or from its IRIs, and follows owl:sameAs here.",
+        code="lodmine.linking.same_as:by_same_as",
+        options=(
+            Option("hops", int, 1, "How many statements to follow, one after another.", minimum=1, maximum=5),
+            Option(
+                "predicates", str, ("owl:sameAs",), "What to follow, in any graph.", many=True, advanced=True
+            ),
         ),
     ),
 )

@@ -16,12 +16,14 @@ from lodmine.evaluation.views import ranked_cells
 from lodmine.features.block import Block, unique_names
 from lodmine.features.choice import Choice, usual_strategies
 from lodmine.features.columns import as_numbers, own_columns
-from lodmine.features.weighting import Weighting
+from lodmine.features.matching import Merge
+from lodmine.features.weighting import Weighting, is_supervised
+from lodmine.graph.names import compact
 from lodmine.linking.links import Links
 from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.featuring import Leaks
-from lodmine.process.inputs import check_answered, verdicts
 from lodmine.process.pipeline import Pipeline
+from lodmine.store import digest
 from lodmine.table.cells import MISSING_MARKS, distinct_names
 from lodmine.table.read import Table
 from lodmine.table.write import Wide
@@ -35,12 +37,40 @@ def linked_table(pipeline: Pipeline) -> pd.DataFrame:
     return frame
 
 
+def weighting_of_all_rows(
+    pipeline: Pipeline, blocks: Sequence[Block], choice: Choice, strategy: str
+) -> Weighting:
+    """A weighting fitted on all rows or, if it learns from the target, on those that it may learn from."""
+    labels = None
+    if is_supervised(strategy, choice.fitted["select"]) and pipeline.process.table.target:
+        rows = np.arange(len(pipeline.target)) if pipeline.preview_rows is None else pipeline.preview_rows
+        blocks, labels = take(blocks, pipeline.target.rows[rows]), pipeline.target.labels(rows)
+    weighting = Weighting(blocks, strategy, labels, **choice.fitted)
+    if not weighting.width:
+        raise InputError(f'"{choice.set}" gives no features for these rows. Choose another set.')
+    return weighting
+
+
+def merged_properties(pipeline: Pipeline, choice: Choice) -> pd.DataFrame:
+    """The properties that fusing takes for one, as found from all rows."""
+    leaks = pipeline.preview_leaks
+
+    def match() -> pd.DataFrame:
+        merges = Weighting(pipeline.counts(choice, leaks), "count", fuse=choice.fitted["fuse"]).merges
+        frame = pd.DataFrame(merges, columns=Merge._fields)
+        return frame.assign(
+            **{end: [compact(iri, pipeline.prefixes) for iri in frame[end]] for end in ("first", "second")}
+        )
+
+    return pipeline.remember(
+        digest("merges", pipeline.counts_key(choice, leaks), choice.fitted["fuse"]), match
+    )
+
+
 def enriched_table(pipeline: Pipeline, choice: Choice, strategy: str | None = None) -> Wide:
     """The table with a column for each feature, weighted over all its rows. Plain values stay as stated."""
     blocks = pipeline.counts(choice, pipeline.preview_leaks)
-    weighting = Weighting(blocks, strategy or usual_strategies(choice.set)[0], **choice.fitted)
-    if not weighting.width:
-        raise InputError(f'"{choice.set}" gives no features for these rows. Choose another set.')
+    weighting = weighting_of_all_rows(pipeline, blocks, choice, strategy or usual_strategies(choice.set)[0])
     frame = pipeline.table.frame
     names = distinct_names([*frame.columns, *unique_names(weighting.describe(blocks), pipeline.prefixes)])
     may_be_missing = np.concatenate(
@@ -71,7 +101,7 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
 
     if cell.is_baseline:
         predictions = baseline(problem, known, len(new))
-        if target.classes:
+        if target.task == "classification":
             shares = np.bincount(target.values.astype(int)) / len(target)
             predictions = replace(predictions, probabilities=np.tile(shares, (len(new), 1)))
     elif target.task == "outliers":  # a row is odd among all the others, old and new
@@ -80,7 +110,12 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
         )
     else:
         fitted = Fitted.on(problem, cell, blocks, known)
-        predictions = fitted.model.predict(fitted.features(fresh))
+        features, is_clustering = fitted.features(fresh), target.task == "clustering"
+        predictions = (
+            Predictions(fitted.model.learner.predict(features))
+            if is_clustering
+            else fitted.model.predict(features)
+        )
 
     predicted = as_counts(predictions.predicted) if problem.metric == "t1" else predictions.predicted
     added = {"prediction": target.shown(predicted)}
@@ -90,8 +125,8 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
         }
     added["linked"] = np.any([each.linked for each in links], axis=0)
     frame = new.frame.rename(columns={name: f"{name} (given)" for name in added}).assign(**added)
-    for each in links:
-        frame = each.added_to(frame)
+    for spec, each in zip(pipeline.link_specs, links, strict=True):
+        frame = replace(each, column=pipeline.link_title(spec)).added_to(frame)
     return frame
 
 
@@ -100,7 +135,9 @@ def _extended(pipeline: Pipeline, more_files: Sequence[Path]) -> Pipeline:
 
     def live(spec: GraphSpec) -> GraphSpec:
         return (
-            spec.changed(files=None, endpoint=spec.saved_from, saved_from=None) if spec.saved_from else spec
+            spec.changed(files=None, endpoint=spec.saved_from, saved_from=None, partial=None)
+            if spec.saved_from
+            else spec
         )
 
     first, *others = pipeline.process.graph
@@ -115,11 +152,7 @@ def _extended(pipeline: Pipeline, more_files: Sequence[Path]) -> Pipeline:
 
 
 def _link_new(extended: Pipeline, spec: LinkSpec, new: Table) -> Links:
-    source = extended.source(extended.process.graph_of(spec))
-    links = extended.link(new, spec)
-    for_equal_cells = [verdict for verdict in verdicts(spec, source) if verdict.row is None]
-    links = links.corrected(new.text[links.column], for_equal_cells)
-    check_answered(new, links)
+    links = extended.link_new(new, spec)
     if not links.linked.any():
         raise InputError(
             f"The graph knows none of the new rows, such as {listing(new.text[links.column].unique()[:3])}. "

@@ -109,8 +109,11 @@ class TableSpec(Section):
     path: str | None = _key(None, "The table: CSV, TSV, Excel, Parquet or ARFF.")
     instances: str | None = _key(None, "In place of `path`: a class, whose instances are the rows.")
     query: str | None = _key(None, "In place of `path`: a SELECT query, whose answers are the rows.")
+    cube: str | None = _key(None, "In place of `path`: an RDF Data Cube, whose observations are the rows.")
     target: str | None = _key(None, "The column to predict; with `instances`, a predicate.")
-    task: Task | None = _key(None, "`classification`, `regression` or `outliers`; inferred when absent.")
+    task: Task | None = _key(
+        None, "`classification`, `regression`, `outliers` or `clustering`; inferred when absent."
+    )
     columns: Several[str] = _key((), "The table's own columns to learn from, alone and beside the graph.")
     min_count: int = _key(1, "Drop rows whose target value is rarer than this.", ge=1)
     positive: str | None = _key(None, "The class that curves are drawn for; by default the rarest.")
@@ -121,12 +124,12 @@ class TableSpec(Section):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        _at_most_one(self, "path", "instances", "query")
+        _at_most_one(self, "path", "instances", "query", "cube")
         return self
 
     @property
     def from_graph(self) -> bool:
-        return bool(self.instances or self.query)
+        return bool(self.instances or self.query or self.cube)
 
 
 class GraphSpec(Section):
@@ -135,6 +138,7 @@ class GraphSpec(Section):
     endpoint: str | None = _key(None, "In place of `files`: `dbpedia`, `wikidata` or a SPARQL address.")
     default_graph: str | None = _key(None, "The endpoint's graph to ask.")
     exclude: Several[str] = _key((), "Predicates to keep out of the features.")
+    partial: bool = _key(False, "`files` hold only the part of a graph that a project needed.")
     saved_from: str | None = _key(
         None, "The endpoint that `files` were saved from; it is asked about new rows."
     )
@@ -199,7 +203,9 @@ class EvaluateSpec(Section):
     folds: int = _key(10, "The folds of cross-validation.", ge=2, le=1000)
     repeats: int = _key(1, "How often folds or holdouts are drawn anew.", ge=1, le=100)
     seed: int = _key(0, "Fixes all that is random.", ge=0, lt=2**31)
-    metric: str | None = _key(None, "What is tuned for and ranked by; by default accuracy, RMSE or AUC.")
+    metric: str | None = _key(
+        None, "What is tuned for and ranked by; by default the task's first, or the ARI."
+    )
     split: str | None = _key(None, "In place of folds: a column of `train` and `test`.")
     holdout: float | None = _key(None, "In place of folds: the share of rows to test on.", gt=0, lt=1)
     order: str | None = _key(
@@ -223,6 +229,11 @@ class LeakSpec(Section):
     allow: Several[str] = _key((), "Predicates or own columns that stay in although the guard finds them.")
 
 
+class SimilarSpec(Section):
+    like: Several[str] = _key((), 'The liked rows: each by its name, its linked cell, or as `"#12"`.')
+    top: int = _key(10, "How many similar rows to list.", ge=1, le=1000)
+
+
 class Process(Section):
     format: int = FORMAT
     table: TableSpec = TableSpec()
@@ -231,6 +242,7 @@ class Process(Section):
     features: Several[FeatureSpec] = ()
     evaluate: EvaluateSpec = EvaluateSpec()
     leaks: LeakSpec = LeakSpec()
+    similar: SimilarSpec = SimilarSpec()
     folder: Path = Field(Path(), exclude=True)
     """What paths are relative to. It is no key of the file."""
 

@@ -1,13 +1,13 @@
 """The middle stages of a process: what must stay out of the features, and the counts of the rest."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from lodmine.arrays import Ints
-from lodmine.errors import InputError
+from lodmine.errors import InputError, unknown
 from lodmine.evaluation.cells import Variant
 from lodmine.evaluation.leaks import Leak, column_leaks, find_leaks, without_leaks
 from lodmine.evaluation.results import Finding
@@ -19,8 +19,10 @@ from lodmine.features.needs import needs_of
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import compact, expand
 from lodmine.graph.needs import Needs
+from lodmine.options import UNSUPERVISED
 from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.inputs import Inputs, links_digest
+from lodmine.progress import silent
 from lodmine.sources.source import Source, graph_around, without_predicates
 from lodmine.store import array_digest, digest
 
@@ -50,6 +52,11 @@ class Blocks(list[Block]):
         return sum(block.nbytes for block in self)
 
 
+def _rarest(choice: Choice) -> int:
+    """Fusing adds rare features up, so none may go before it."""
+    return 1 if choice.fitted["fuse"] != "none" else int(choice.fitted["min_frequency"])
+
+
 class Featuring(Inputs):
     def excluded(self, spec: GraphSpec) -> tuple[str, ...]:
         """The predicates that a person, or reading the target from this graph, keeps out."""
@@ -70,7 +77,12 @@ class Featuring(Inputs):
         """Names all that graph features rest on, whatever way the links were found."""
         return digest(
             [
-                (links.column, links_digest(links), self.feature_key(self.process.graph_of(spec)))
+                (
+                    links.column,
+                    links_digest(links),
+                    self.process.graph_of(spec).name,
+                    self.feature_key(self.process.graph_of(spec)),
+                )
                 for spec, links in self.usable_links
             ]
         )
@@ -85,7 +97,7 @@ class Featuring(Inputs):
 
     @property
     def guarded(self) -> bool:
-        supervised = bool(self.process.table.target) and self.process.table.task != "outliers"
+        supervised = bool(self.process.table.target) and self.process.table.task not in UNSUPERVISED
         return self.process.leaks.guard and supervised
 
     def suspects(self, rows: Ints | None = None) -> Leaks:
@@ -144,11 +156,28 @@ class Featuring(Inputs):
         )
 
     def count(self, spec: LinkSpec, iris: RowIris, choice: Choice, leaks: Leaks) -> Blocks:
-        """One link's blocks for any rows."""
-        graph = self.graph_for(self.process.graph_of(spec), iris, needs_of(choice), leaks)
-        blocks = count_rows(graph, RowEntities.find(graph, iris), choice)
-        several = len(self.link_specs) > 1
-        return Blocks(of_link(block, self.link_title(spec), prefixed=several) for block in blocks)
+        """One link's blocks for any rows; none if the choice is about another graph."""
+        home, wanted = self.process.graph_of(spec), choice.scope["graph"]
+        linked = ["all", *(self.process.graph_of(each).name for each in self.link_specs)]
+        if wanted not in linked:
+            raise unknown("linked graph named", wanted, linked)
+        if wanted not in ("all", home.name):
+            return Blocks()
+        lasting = replace(self, progress=silent)  # blocks outlive the job that counted them
+
+        def around(resources: Sequence[str], needs: Needs) -> Graph:
+            if home.partial and needs.degrees:
+                raise InputError(
+                    "Fans are counted in the whole graph, and this project holds only a part of it."
+                )
+            return lasting.graph_for(home, [resources], needs, leaks)
+
+        graph = self.graph_for(home, iris, needs_of(choice), leaks)
+        blocks = count_rows(
+            graph, RowEntities.find(graph, iris), choice, around=around, min_frequency=_rarest(choice)
+        )
+        title, several = self.link_title(spec), len(self.link_specs) > 1
+        return Blocks(of_link(block, spec.column, title, prefixed=several) for block in blocks)
 
     def link_title(self, spec: LinkSpec) -> str:
         """The link's column, and its graph if the column is linked to several."""
@@ -157,7 +186,14 @@ class Featuring(Inputs):
 
     def counts_key(self, choice: Choice, leaks: Leaks) -> str:
         counted = [(member.name, settings) for member, settings in choice.counted()]
-        return digest("counts", self.linked_key, counted, list(map(leaks.key, self.process.graph)))
+        return digest(
+            "counts",
+            self.linked_key,
+            counted,
+            choice.scope,
+            _rarest(choice),
+            list(map(leaks.key, self.process.graph)),
+        )
 
     def counts(self, choice: Choice, leaks: Leaks) -> Blocks:
         """The blocks of all links, with a row for each of the table's rows."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -12,12 +13,13 @@ from lodmine.graph.graph import Graph
 from lodmine.graph.names import iris_in
 from lodmine.linking.link import link_column
 from lodmine.linking.links import Links, Verdict
-from lodmine.linking.registry import LINKERS
+from lodmine.linking.registry import FOLLOWING, LINKERS
 from lodmine.linking.review import candidates_for
 from lodmine.linking.services import service_addresses
 from lodmine.process.description import GraphSpec, LinkSpec, Process
 from lodmine.progress import Progress, silent
 from lodmine.sources.credentials import Credentials
+from lodmine.sources.cube import rows_of_cube
 from lodmine.sources.files import files_key, read_files
 from lodmine.sources.rows import GraphRows, rows_of_class, rows_of_query
 from lodmine.sources.source import Source
@@ -86,7 +88,9 @@ class Inputs:
     def table_key(self) -> str:
         spec = self.process.table
         if spec.from_graph:
-            return digest("rows", self.source_key(self.home), spec.instances, spec.query, spec.target)
+            return digest(
+                "rows", self.source_key(self.home), spec.instances, spec.query, spec.cube, spec.target
+            )
         if not spec.path:
             raise InputError('There is no table yet. Give [table] a "path", "instances" or a "query".')
         path = self.process.path(spec.path)
@@ -112,7 +116,8 @@ class Inputs:
         spec = self.process.table
         if not spec.from_graph:
             return None
-        find, what = (rows_of_class, spec.instances) if spec.instances else (rows_of_query, spec.query)
+        finders = ((rows_of_class, spec.instances), (rows_of_query, spec.query), (rows_of_cube, spec.cube))
+        find, what = next(each for each in finders if each[1])
         return self.remember(
             self.table_key, lambda: find(self.source(self.home), what or "", spec.target, self.progress)
         )
@@ -152,7 +157,16 @@ class Inputs:
         """Names what the linker finds, before any correction."""
         source = self.source_key(self.process.graph_of(spec))
         settings = LINKERS[spec.method].settings(spec.options)
-        return digest("links", self.table_key, source, spec.column, spec.method, settings)
+        key = digest("links", self.table_key, source, spec.column, spec.method, settings)
+        if spec.method != FOLLOWING:
+            return key
+        start = self.start_of(spec)
+        return digest(key, start and self.links_key(start), list(map(self.source_key, self.process.graph)))
+
+    def start_of(self, spec: LinkSpec) -> LinkSpec | None:
+        """The link that one which follows owl:sameAs starts from: the one before it, of the same column."""
+        earlier = takewhile(lambda other: other != spec, self.link_specs)
+        return next((other for other in reversed(list(earlier)) if other.column == spec.column), None)
 
     def links_key(self, spec: LinkSpec) -> str:
         return digest(self.found_key(spec), [correction.model_dump() for correction in spec.corrections])
@@ -170,7 +184,24 @@ class Inputs:
         for address in _services(spec):
             self.permit(address)
         source = self.source(self.process.graph_of(spec))
-        return link_column(table, source, spec.column, spec.method, spec.options, self.progress)
+        extra = {}
+        if spec.method == FOLLOWING:
+            extra["bridges"] = [
+                self.source(each) for each in self.process.graph if each != self.process.graph_of(spec)
+            ]
+            if start := self.start_of(spec):
+                links = self.links(start) if table is self.table else self.link_new(table, start)
+                table = Table.of(links.frame[["iri"]].set_axis([links.column], axis=1))
+        return link_column(table, source, spec.column, spec.method, spec.options, self.progress, **extra)
+
+    def link_new(self, table: Table, spec: LinkSpec) -> Links:
+        """The links of other rows, with the corrections that were made for all equal cells."""
+        links, source = self.link(table, spec), self.source(self.process.graph_of(spec))
+        links = links.corrected(
+            table.text[links.column], [each for each in verdicts(spec, source) if each.row is None]
+        )
+        check_answered(table, links)
+        return links
 
     def links(self, spec: LinkSpec) -> Links:
         links = self.found(spec)

@@ -10,11 +10,13 @@ import pandas as pd
 from lodmine.arrays import Floats, Ints
 from lodmine.evaluation import explain
 from lodmine.evaluation.cells import Cell
+from lodmine.evaluation.clusters import describe_clusters
 from lodmine.evaluation.leaks import column_leaks
 from lodmine.evaluation.model import Fitted, fit_weighting, take
 from lodmine.features.block import Feature, unique_names
 from lodmine.features.choice import Choice
 from lodmine.features.needs import needs_of
+from lodmine.features.registry import STRATEGIES
 from lodmine.features.weighting import BlockWeighting
 from lodmine.graph.around import DRAWING, Neighbour, neighbours
 from lodmine.process.featuring import Leaks
@@ -64,8 +66,7 @@ def named_rows(pipeline: Pipeline) -> tuple[Sequence[str], Ints]:
 
 def suspects(pipeline: Pipeline) -> Leaks:
     """All that the guard finds, allowed or not, from the rows that it may see."""
-    sees_all = not pipeline.guarded or pipeline.protocol.guard_sees_all
-    return pipeline.suspects(None if sees_all else pipeline.protocol.splits[-1].train)
+    return pipeline.suspects(pipeline.preview_rows)
 
 
 def leaking_columns(pipeline: Pipeline, columns: Sequence[str]) -> Mapping[str, str]:
@@ -91,12 +92,12 @@ def row_weights(pipeline: Pipeline, choice: Choice, strategies: Sequence[str], r
             part = {
                 "feature": block.describe(columns),
                 "c": one.matrix.data[order],
-                "T": one.matrix.sum() if block.kind == "counts" else np.nan,
+                "T": one.totals[0] if block.kind == "counts" else np.nan,
                 "df": np.bincount(block.matrix.indices)[columns],
                 "N": len(pipeline.table),
             }
             for strategy in strategies:
-                weighting = BlockWeighting(block, strategy, 1)
+                weighting = BlockWeighting(block, STRATEGIES[strategy], 1, None)
                 weights = weighting.transform(one, True).toarray()[0]
                 part[strategy] = weights[np.searchsorted(weighting.kept, columns)]
             parts.append(pd.DataFrame(part))
@@ -179,6 +180,9 @@ class Explainer:
     def differences(self, row: int) -> tuple[list[explain.Weight], Ints]:
         return self._remember(lambda: explain.differences(self.fitted(), row), "differences", row)
 
+    def clusters(self) -> pd.DataFrame:
+        return self._remember(lambda: describe_clusters(self.fitted(), self.pipeline.row_names), "clusters")
+
     def map(self, strategy: str) -> tuple[Ints, Floats]:
         """Some rows, and their places in a plane under a strategy."""
 
@@ -186,7 +190,11 @@ class Explainer:
             pipeline, seed = self.pipeline, self.pipeline.process.evaluate.seed
             rows = np.sort(np.random.default_rng(seed).permutation(len(pipeline.target))[:_MOST_MAPPED])
             blocks = take(pipeline.blocks(self.cell.features, pipeline.leaks()), pipeline.target.rows)
-            weighting = fit_weighting(replace(self.cell, strategy=strategy), blocks)
+            weighting = fit_weighting(
+                replace(self.cell, strategy=strategy),
+                blocks,
+                pipeline.target.labels(np.arange(len(pipeline.target))),
+            )
             return rows, explain.flattened(weighting.transform(take(blocks, rows)), seed)
 
         return self._remember(flatten, "map", strategy)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lodmine.arrays import Ints
 from lodmine.errors import InputError, listing, plural
 from lodmine.evaluation.cells import Cell, CellResult, Predictions, Variant
 from lodmine.evaluation.grid import run_cells
@@ -15,6 +16,7 @@ from lodmine.features.block import Block
 from lodmine.features.choice import Choice
 from lodmine.features.counting import is_transductive
 from lodmine.learners.registry import LEARNERS
+from lodmine.options import UNSUPERVISED
 from lodmine.process.description import FeatureSpec
 from lodmine.process.featuring import Featuring, Leaks
 from lodmine.process.inputs import links_digest
@@ -48,14 +50,17 @@ class Pipeline(Featuring):
         return [self.leaks(split.train) for split in splits]
 
     @cached_property
-    def preview_leaks(self) -> Leaks:
-        """What stays out of features that are shown or exported. Stated test rows have no say in it."""
-        spec = self.process.evaluate
-        return (
-            self.split_leaks[-1]
-            if self.guarded and (spec.split or spec.holdout or spec.order)
-            else self.leaks()
+    def preview_rows(self) -> Ints | None:
+        """Whose targets may shape features that are shown or exported: all, but for stated test rows."""
+        spec, table = self.process.evaluate, self.process.table
+        tested = (
+            (spec.split or spec.holdout or spec.order) and table.target and table.task not in UNSUPERVISED
         )
+        return self.protocol.splits[-1].train if tested else None
+
+    @cached_property
+    def preview_leaks(self) -> Leaks:
+        return self.leaks(self.preview_rows)
 
     @cached_property
     def feature_specs(self) -> Sequence[FeatureSpec]:
@@ -132,6 +137,8 @@ class Pipeline(Featuring):
         yield from self.graph_rows.notes if self.graph_rows else ()
         for spec in self.process.graph:
             yield from getattr(self.source(spec), "notes", ())
+            if spec.partial:
+                yield f'"{spec.name}" is the part of a graph that the project needed. Other features may lack facts.'
         for _, links in self.checked_links:
             cells = self.table.text[links.column][~links.linked]
             if len(cells):

@@ -8,10 +8,10 @@ from lodmine.errors import InputError
 from lodmine.evaluation.cells import BASELINE, OWN_COLUMNS, Cell, LearnerChoice, Variant
 from lodmine.features.choice import Choice, members, usual_strategies
 from lodmine.learners.registry import LEARNERS, PAPER_LEARNERS, make_learner
-from lodmine.options import MOST_CELLS, Task, sweep, swept
+from lodmine.options import MOST_CELLS, UNSUPERVISED, Task, sweep, swept
 from lodmine.process.description import FeatureSpec, LearnerSpec, Process, Section
 
-_KERNELS = ("wl", "paths")
+_KERNELS = ("wl", "paths", "rdf2vec")
 _LINEAR = {"classification": "logistic", "regression": "ridge"}
 _FEW_ROWS, _MANY_ROWS = 500, 5_000
 
@@ -57,7 +57,7 @@ def auto_features(task: Task, rows: int, remote: bool, usable: Callable[[Choice]
     tried: list[dict[str, Any]] = [
         {"set": name} for name in ("types", "categories", "rel_in_out", "literals", "values")
     ]
-    if task != "outliers" and rows <= _MANY_ROWS:
+    if task not in UNSUPERVISED and rows <= _MANY_ROWS:
         # Each step from an endpoint's entities multiplies what must be fetched.
         deepest = 1 if remote else 3 if rows <= _FEW_ROWS else 2
         tried += [{"set": "paths", "depth": [min(deepest, 2)]}]
@@ -72,6 +72,8 @@ def auto_features(task: Task, rows: int, remote: bool, usable: Callable[[Choice]
 
 
 def _usual_learners(choice: Choice | None, task: Task, rows: int, auto: bool) -> Sequence[str]:
+    if task == "clustering":
+        return ["kmeans", "agglomerative"][: 2 if rows <= _MANY_ROWS else 1]
     if task == "outliers":
         return PAPER_LEARNERS[task]
     if choice and any(member.name in _KERNELS for member in members(choice.set)):

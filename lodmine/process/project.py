@@ -6,7 +6,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 from zipfile import BadZipFile
@@ -68,6 +68,7 @@ class Project:
             self.manifest = Manifest.model_validate(stated)
         except (OSError, KeyError, TypeError, UnicodeError, json.JSONDecodeError, ValidationError) as error:
             raise InputError("This is no lodmine project, or it is damaged. Open another copy.") from error
+        self.read = lru_cache(maxsize=64)(self._read)
         self.process = self.read(self.manifest.process)
 
     @classmethod
@@ -76,7 +77,7 @@ class Project:
         save(folder / MANIFEST, manifest.model_dump_json().encode())
         return cls(folder)
 
-    def read(self, text: str) -> Process:
+    def _read(self, text: str) -> Process:
         """A process of this project. It may refer to the project's own files only."""
         process = parse_process(text, "the project's process", self.folder)
         for name in file_names(process):
@@ -127,14 +128,13 @@ class Project:
         return Record(file=name, process=process_text(process), time=datetime.now(UTC))
 
     def is_current(self, run: Record) -> bool:
-        return not run.stale and self.read(run.process) == self.process
+        return not run.stale and self.read(run.process).changed(similar=self.process.similar) == self.process
 
     @property
     def run(self) -> Record | None:
         """The run of the process as it stands, or else the latest."""
         runs = self.manifest.runs
-        current = (run for run in reversed(runs) if run.process == self.manifest.process and not run.stale)
-        return next(current, runs[-1] if runs else None)
+        return next(filter(self.is_current, reversed(runs)), runs[-1] if runs else None)
 
     def results(self, run: Record) -> Results:
         return self._load(run, Results)

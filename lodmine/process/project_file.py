@@ -18,9 +18,11 @@ from lodmine.errors import InputError
 from lodmine.evaluation.leaks import GUARD_NEEDS
 from lodmine.evaluation.results import Results
 from lodmine.features.needs import needs_of
+from lodmine.features.traits import UPWARDS
 from lodmine.graph.around import DRAWING
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import resolve_predicate
+from lodmine.graph.needs import Needs
 from lodmine.process.description import GraphSpec, Process
 from lodmine.process.file import process_text, read_process
 from lodmine.process.pipeline import Pipeline
@@ -41,6 +43,12 @@ def needed_part(pipeline: Pipeline, spec: GraphSpec) -> Graph:
     links = [links for link, links in pipeline.checked_links if pipeline.process.graph_of(link) == spec]
     iris = sorted({iri for each in links for row in each.iris for iri in row})
     wanted = [needs_of(choice) for _, _, choice in choices(pipeline.feature_specs)]
+    specs = pipeline.feature_specs
+    if any(
+        "hierarchy" in spec.strategies or choice.fitted["select"] != "none"
+        for spec, _, choice in choices(specs)
+    ):
+        wanted += [Needs.along(*route, UPWARDS) for needs in wanted for route in needs.routes]
     return neighbourhood(
         pipeline.source(spec), iris, reduce(or_, wanted, DRAWING | GUARD_NEEDS), pipeline.progress
     )
@@ -138,5 +146,6 @@ def _saved(project: Project, pipeline: Pipeline, spec: GraphSpec) -> GraphSpec:
         name=spec.name,
         files=(project.add_file(f"{spec.name}.ttl.gz", graph_bytes(graph)),),
         exclude=tuple(excluded),
+        partial=True,
         saved_from=spec.endpoint or spec.saved_from,
     )

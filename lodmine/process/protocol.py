@@ -9,16 +9,16 @@ import pandas as pd
 from lodmine.arrays import Floats, Ints
 from lodmine.errors import InputError, listing, plural
 from lodmine.evaluation import splits
-from lodmine.evaluation.metrics import metrics_for
+from lodmine.evaluation.metrics import metrics_for, usual_metric
 from lodmine.evaluation.model import Problem
-from lodmine.evaluation.registry import USUAL_METRIC
 from lodmine.evaluation.target import Target
 from lodmine.features.columns import as_numbers
 from lodmine.linking.links import Links
+from lodmine.options import UNSUPERVISED
 from lodmine.process.description import EvaluateSpec
 from lodmine.table.read import Table
 
-LEAST_OUTLIER_ROWS = 3
+LEAST_ROWS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +41,16 @@ def make_protocol(spec: EvaluateSpec, table: Table, target: Target, links: Seque
     groups = splits.group_rows(len(target), [entities] if stated is None else [entities, stated])
     problem = Problem(target, groups, _metric(spec, target), spec.seed, spec.class_weights)
 
-    if target.task == "outliers":
-        if len(target) < LEAST_OUTLIER_ROWS:
-            raise InputError(f"Finding outliers needs at least {LEAST_OUTLIER_ROWS} rows. Add some.")
+    if target.task in UNSUPERVISED:
+        if len(target) < LEAST_ROWS:
+            raise InputError(f"This task needs at least {LEAST_ROWS} rows. Add some.")
         everything = np.arange(len(target))
-        return Protocol(problem, [splits.Split(everything, everything)], "the rows with a verdict", True)
+        return Protocol(
+            problem,
+            [splits.Split(everything, everything)],
+            "the rows with a verdict" if target.task == "outliers" else "all rows",
+            True,
+        )
 
     if spec.split or spec.order:
         parts, title, notes = _stated_splits(spec, table, target)
@@ -89,9 +94,10 @@ def _times(table: Table, column: str, rows: Ints) -> Floats:
 def _metric(spec: EvaluateSpec, target: Target) -> str:
     suitable = [metric.name for metric in metrics_for(target)]
     if spec.metric and spec.metric not in suitable:
-        why = "is for counts from 1 up" if spec.metric == "t1" else f"is not for {target.task}"
+        needs = {"t1": "is for counts from 1 up", "ari": "is for clustering with a target"}
+        why = needs.get(spec.metric, f"is not for {target.task}")
         raise InputError(f'The metric "{spec.metric}" {why}. Choose from {listing(suitable)}.')
-    return spec.metric or USUAL_METRIC[target.task]
+    return spec.metric or usual_metric(target)
 
 
 def _entities(links: Sequence[Links], rows: Ints) -> Ints:

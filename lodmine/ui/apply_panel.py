@@ -11,16 +11,15 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from lodmine.errors import plural
 from lodmine.evaluation.cells import Cell
-from lodmine.evaluation.views import best_outliers
+from lodmine.evaluation.views import best_outliers, clusters, ranked_cells
 from lodmine.export.report import report
 from lodmine.export.same_as import same_as
 from lodmine.export.score_table import ScoreTable
-from lodmine.export.script import beside_files, bundle, script
+from lodmine.export.script import bundle, script
 from lodmine.features.choice import Choice, usual_strategies
 from lodmine.features.registry import FEATURE_SETS, STRATEGIES
 from lodmine.process import apply, insight
 from lodmine.process.description import GraphSpec
-from lodmine.process.file import process_text
 from lodmine.process.inputs import NotReady
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
@@ -158,10 +157,13 @@ def run_files(bench: Bench) -> None:
         st.caption("The report, scores and script appear here after a run.")
         return
     results, process, stem = bench.project.results(run), bench.project.read(run.process), _stem(bench)
-    described = process_text(beside_files(process)[0])
     st.caption("The report is one page that opens offline. The script gives the same numbers from Python.")
     with st.container(horizontal=True):
-        download("Report", f"{stem}.html", partial(report, results, described, bench.project.manifest.title))
+        download(
+            "Report",
+            f"{stem}.html",
+            partial(report, bench.pipeline(process), results, bench.project.manifest.title),
+        )
         download("Scores as CSV", f"{stem}-scores.csv", lambda: table_bytes(results.scores, ".csv"))
         download(
             "Scores as LaTeX", f"{stem}-scores.tex", lambda: ScoreTable.of(results, results.metric).latex()
@@ -169,6 +171,12 @@ def run_files(bench: Bench) -> None:
         if results.target.task == "outliers":
             download(
                 "Ranked rows", f"{stem}-outliers.csv", lambda: table_bytes(best_outliers(results), ".csv")
+            )
+        if results.target.task == "clustering":
+            download(
+                "Clusters",
+                f"{stem}-clusters.csv",
+                lambda: table_bytes(clusters(results, ranked_cells(results)[0]), ".csv"),
             )
         download("Python script", "analysis.py", partial(script, process))
         download("Script, process file and data", f"{stem}.zip", partial(bundle, process))

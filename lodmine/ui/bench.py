@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
@@ -11,6 +11,7 @@ import streamlit as st
 
 from lodmine.errors import InputError, listing
 from lodmine.evaluation.results import Results
+from lodmine.options import UNSUPERVISED
 from lodmine.process.description import Process
 from lodmine.process.inputs import NotReady
 from lodmine.process.pipeline import Pipeline
@@ -141,8 +142,8 @@ class Bench:
             missing("There is no graph yet to take background knowledge from.", "data")
         if what != "data" and not self.process.link and not table.from_graph:
             missing("No column is linked to the graph yet.", "link")
-        if what == "target" and not table.target and table.task != "outliers":
-            missing("Choose what to predict, or to look for outliers.", "data")
+        if what == "target" and not table.target and table.task not in UNSUPERVISED:
+            missing("Choose what to predict, or to look for outliers or clusters.", "data")
 
 
 def missing(what: str, where: str) -> NoReturn:
@@ -161,6 +162,14 @@ class part:
         if isinstance(error, InputError):
             st.error(plain(error))
         return isinstance(error, Halt | InputError)
+
+
+def lazy_tabs(views: Mapping[str, Callable[[], None]], *, key: str) -> None:
+    """Tabs of which only the open one is drawn."""
+    for tab, show in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
+        if tab.open:
+            with tab, part():
+                show()
 
 
 @st.fragment(run_every=POLL_SECONDS)

@@ -8,8 +8,7 @@ import streamlit as st
 
 from lodmine.errors import plural
 from lodmine.evaluation.cells import Cell
-from lodmine.evaluation.metrics import metrics_for
-from lodmine.evaluation.registry import USUAL_METRIC
+from lodmine.evaluation.metrics import metrics_for, usual_metric
 from lodmine.evaluation.results import Results
 from lodmine.evaluation.target import Target
 from lodmine.export.score_table import ScoreTable
@@ -109,6 +108,14 @@ def protocol(bench: Bench, target: Target) -> None:
     def save(key: str) -> Any:
         return lambda value: bench.edit_section("evaluate", **{key: value})
 
+    metrics = {metric.name: metric.title for metric in metrics_for(target)}
+    rank_by = partial(
+        pick, "Rank by", spec.metric or usual_metric(target), metrics, save("metric"), key="metric"
+    )
+    if target.task == "clustering":
+        st.markdown("All rows are clustered at once. Known classes serve only to judge the clusters, by ARI.")
+        rank_by()
+        return
     columns = list(offers(bench, [])["column"])
     kind = _kind(bench, spec)
     with st.container(horizontal=True):
@@ -153,8 +160,7 @@ def protocol(bench: Bench, target: Target) -> None:
                 min_value=1,
                 max_value=100,
             )
-        metrics = {metric.name: metric.title for metric in metrics_for(target)}
-        pick("Rank by", spec.metric or USUAL_METRIC[target.task], metrics, save("metric"), key="metric")
+        rank_by()
     with st.expander("More"):
         pick(
             "Keep rows together that agree in",

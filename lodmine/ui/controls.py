@@ -21,7 +21,7 @@ Save = Callable[[Any], None]
 Offers = Mapping[str, Mapping[str, str]]
 """For each kind of thing that an option can refer to, the titles of those at hand, by name."""
 
-_MOST_ROWS_LISTED = 2_000
+MOST_ROWS_LISTED = 2_000
 
 
 def _acting(do: Callable[..., object], *arguments: Any) -> None:
@@ -93,12 +93,12 @@ def pick_several(
 
 def pick_row(names: Sequence[str], rows: Ints, *, key: str) -> int:
     """One of some rows. Too many for a list are narrowed down by a search first."""
-    if len(rows) > _MOST_ROWS_LISTED:
+    if len(rows) > MOST_ROWS_LISTED:
         sought = st.text_input("Find a row", key=f"{key}-search", placeholder="A part of its name").casefold()
         found = list(
-            islice((row for row in rows.tolist() if sought in names[row].casefold()), _MOST_ROWS_LISTED)
+            islice((row for row in rows.tolist() if sought in names[row].casefold()), MOST_ROWS_LISTED)
         )
-        rows = np.array(found) if found else rows[:_MOST_ROWS_LISTED]
+        rows = np.array(found) if found else rows[:MOST_ROWS_LISTED]
     uses = Counter(names[row] for row in rows)
     titles = {
         row: names[row] if uses[names[row]] == 1 else f"{names[row]} #{row + 1}" for row in rows.tolist()
@@ -155,16 +155,17 @@ def option_controls(
     offers: Offers,
     *,
     key: str,
+    sweeps: bool = False,
 ) -> None:
     """A control for each option. `change(name=value)` saves one; None takes it back to its default."""
     for option in options:
         _option_control(
-            option, given.get(option.name, option.default), change, offers, f"{key}-{option.name}"
+            option, given.get(option.name, option.default), change, offers, f"{key}-{option.name}", sweeps
         )
 
 
 def _option_control(
-    option: Option, value: Any, change: Callable[..., None], offers: Offers, key: str
+    option: Option, value: Any, change: Callable[..., None], offers: Offers, key: str, sweeps: bool
 ) -> None:
     def save(new: Any) -> None:
         change(**{option.name: None if new in ("", [], option.default) else new})
@@ -172,9 +173,28 @@ def _option_control(
     label = option.name if option.name.isupper() else option.name.replace("_", " ").capitalize()
     shared: dict[str, Any] = {"key": key, "help": plain(option.help)}
     listed = isinstance(value, list | tuple)
-    if option.refers_to and option.many:
-        values = value if listed else [value] * bool(value)
-        pick_several(label, values, offers[option.refers_to], save, placeholder="None", **shared)
+    if option.many and option.kind is str:
+        titles = offers[option.refers_to] if option.refers_to else ()
+        pick_several(
+            label,
+            value or (),
+            titles,
+            save,
+            placeholder="None",
+            accept_new_options=not option.refers_to,
+            **shared,
+        )
+    elif option.name == "query" and not listed:
+        bound(st.text_area, label, value, save, height=160, width=480, **shared)
+    elif sweeps and (option.choices or option.refers_to == "graph"):
+        names = option.choices or offers["graph"]
+        pick_several(
+            label,
+            value if listed else [value],
+            names,
+            lambda new: save(new[0] if len(new) == 1 else new),
+            **shared,
+        )
     elif option.refers_to and not listed:
         pick(
             label, value, offers[option.refers_to], save, placeholder="Any", accept_new_options=True, **shared

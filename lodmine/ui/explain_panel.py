@@ -14,6 +14,8 @@ from lodmine.evaluation import views
 from lodmine.evaluation.cells import Cell, CellResult, LearnerChoice
 from lodmine.evaluation.explain import Weight
 from lodmine.evaluation.results import Results
+from lodmine.evaluation.target import Target
+from lodmine.export.report import table_html
 from lodmine.features.registry import STRATEGIES
 from lodmine.learners.registry import LEARNERS
 from lodmine.process.description import Process
@@ -40,6 +42,8 @@ class Explained:
     def tabs(self) -> dict[str, Callable[[], None]]:
         if self.results.target.task == "outliers":
             return {"Why a row is odd": self.odd_row, "Map": self.maps}
+        if self.results.target.task == "clustering":
+            return {"Clusters": self.clusters, "Map": self.maps}
         return {
             "What matters": self.importance,
             "Tree" if self.results.target.classes else "Rules": self.model,
@@ -125,6 +129,13 @@ class Explained:
             "It has the very features of its nearest rows.",
         )
 
+    def clusters(self) -> None:
+        st.html(table_html(self._need("clusters", Explainer.clusters)))
+        rows = views.clusters(self.results, self.result).sort_values(
+            ["cluster", "silhouette"], ascending=[True, False]
+        )
+        st.dataframe(rows.rename(columns=lambda name: name.replace("_", " ").capitalize()), hide_index=True)
+
     def errors(self) -> None:
         frame = views.predictions(self.results, self.result)
         frame = frame[frame["actual"] != frame["predicted"]].head(_MOST_ERRORS)
@@ -147,7 +158,11 @@ class Explained:
             "strategy changes who is near whom."
         )
         own = self.result.cell.strategy
-        offered = [own] if own == "none" else [each.name for each in STRATEGIES if each.name != "none"]
+        offered = (
+            [own]
+            if own == "none"
+            else [each.name for each in STRATEGIES if not each.advanced or each.name == own]
+        )
         defaults = [own, *([] if own == "none" else ["binary" if own == "tfidf" else "tfidf"])]
         for at, (column, default) in enumerate(zip(st.columns(len(defaults)), defaults, strict=True)):
             with column, part():
@@ -159,7 +174,17 @@ class Explained:
                     key=f"map-{at}-{default}",
                 )
                 rows, places = self._need(f"map {at}", Explainer.map, strategy)
-                chart(row_map(self.results.target, self.results.row_names, rows, places), f"map-chart-{at}")
+                chart(row_map(self._colouring(), self.results.row_names, rows, places), f"map-chart-{at}")
+
+    def _colouring(self) -> Target:
+        """Rows on a map take the colour of their target, or of their cluster."""
+        target = self.results.target
+        if target.task != "clustering":
+            return target
+        found = self.results.outcome(self.result).predicted
+        return replace(
+            target, values=found, classes=tuple(f"Cluster {at + 1}" for at in range(int(found.max()) + 1))
+        )
 
     def _with_triples(self, row: int, weights: Sequence[Weight], title: str, otherwise: str) -> None:
         left, right = st.columns([2, 3])

@@ -5,11 +5,14 @@ from typing import Any
 
 import streamlit as st
 
+from lodmine.errors import plural
 from lodmine.evaluation.cells import Variant
 from lodmine.features.choice import JOIN, Choice, members, options_of, usual_strategies
 from lodmine.features.registry import FEATURE_SETS, STRATEGIES
 from lodmine.graph.names import expand
+from lodmine.options import UNSUPERVISED
 from lodmine.process import insight
+from lodmine.process.apply import merged_properties
 from lodmine.process.description import FeatureSpec
 from lodmine.process.featuring import Leaks
 from lodmine.process.pipeline import Pipeline
@@ -32,27 +35,19 @@ def feature_sets(bench: Bench) -> None:
     features, known = bench.process.features, offers(bench, bench.process.graph)
     if not features:
         st.caption("Tick some to compare them. With none ticked, Auto picks for you.")
-    for name in dict.fromkeys([*FEATURE_SETS.names, *(spec.set for spec in features)]):
-        positions = [at for at, spec in enumerate(features) if spec.set == name]
-        with st.container(gap=None):
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                explained = " ".join(member.help for member in members(name))
-                bound(
-                    st.checkbox,
-                    title_of(name),
-                    bool(positions),
-                    partial(_tick, bench, name),
-                    key=f"set-{name}",
-                    help=explained,
-                    width="stretch",
+    usual = [each.name for each in FEATURE_SETS if not each.advanced]
+    listed = list(dict.fromkeys([*usual, *(spec.set for spec in features)]))
+    for name in listed:
+        _set_row(bench, name, known)
+    with st.popover("More sets", icon=":material/add:", type="tertiary"):
+        for each in FEATURE_SETS:
+            if each.name not in listed:
+                action(
+                    f"Add {each.title}",
+                    partial(_tick, bench, each.name, True),
+                    key=f"add-{each.name}",
+                    help=each.help,
                 )
-                for at in positions:
-                    with st.popover("Options", type="tertiary", key=f"options-{name}-{at}", size="small"):
-                        _options(bench, at, known)
-            for at in positions:
-                with part():
-                    _size(bench, features[at], at)
-    with st.popover("Join sets", icon=":material/join_inner:", type="tertiary"):
         joined = st.multiselect(
             "Sets to use side by side", FEATURE_SETS.names, format_func=title_of, key="joined"
         )
@@ -62,6 +57,31 @@ def feature_sets(bench: Bench) -> None:
             key="join",
             disabled=len(joined) < 2,
         )
+
+
+def _set_row(bench: Bench, name: str, known: Offers) -> None:
+    features = bench.process.features
+    positions = [at for at, spec in enumerate(features) if spec.set == name]
+    with st.container(gap=None):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            explained = " ".join(member.help for member in members(name))
+            tick = partial(_tick, bench, name)
+            bound(
+                st.checkbox,
+                title_of(name),
+                bool(positions),
+                tick,
+                key=f"set-{name}",
+                help=explained,
+                width="stretch",
+            )
+            for at in positions:
+                with st.popover("Options", type="tertiary", key=f"options-{name}-{at}", size="small"):
+                    _options(bench, at, known)
+        for at in positions:
+            with part():
+                _size(bench, features[at], at)
+                _merges(bench, features[at], at)
 
 
 def _tick(bench: Bench, name: str, ticked: bool) -> None:
@@ -82,22 +102,49 @@ def _options(bench: Bench, position: int, known: Offers) -> None:
         bench.edit(features=features)
 
     key, usual = f"{spec.set}-{position}", usual_strategies(spec.set)
-    if usual != ("none",):
-        bound(
-            st.pills,
-            "Strategies",
-            list(spec.strategies or usual),
-            lambda names: change(strategies=[name for name in STRATEGIES.names if name in names]),
-            key=f"strategies-{key}",
-            options=[each.name for each in STRATEGIES if each.name != "none" or "none" in spec.strategies],
-            format_func=lambda name: STRATEGIES[name].title,
-            selection_mode="multi",
-        )
-    options = options_of(spec.set).values()
-    option_controls([each for each in options if not each.advanced], spec.options, change, known, key=key)
+    compared, options = spec.strategies or usual, options_of(spec.set).values()
+
+    def controls(advanced: bool) -> None:
+        offered = [each.name for each in STRATEGIES if each.advanced == advanced and each.name != "none"]
+
+        def save(ticked: list[str]) -> None:
+            wanted = {*ticked, *(name for name in compared if name not in offered)}
+            change(strategies=[name for name in STRATEGIES.names if name in wanted])
+
+        if usual != ("none",):
+            bound(
+                st.pills,
+                "More strategies" if advanced else "Strategies",
+                [name for name in offered if name in compared],
+                save,
+                key=f"strategies-{advanced}-{key}",
+                options=offered,
+                selection_mode="multi",
+                format_func=lambda name: STRATEGIES[name].title,
+                help="\n\n".join(
+                    f"**{STRATEGIES[name].title}**: {STRATEGIES[name].help}" for name in offered
+                ),
+            )
+        shown = [each for each in options if each.advanced == advanced]
+        option_controls(shown, spec.options, change, known, key=key, sweeps=True)
+
+    controls(advanced=False)
     with st.expander("More"):
-        option_controls([each for each in options if each.advanced], spec.options, change, known, key=key)
-    st.caption("Type several numbers, such as 1, 2, 3, to try each.")
+        controls(advanced=True)
+    st.caption("Give several values, such as 1, 2, 3, to try each.")
+
+
+def _merges(bench: Bench, spec: FeatureSpec, position: int) -> None:
+    choice = next((each for _, _, each in choices([spec]) if each.fitted["fuse"] != "none"), None)
+    if choice:
+        merged = bench.need(f"merges {position}", partial(merged_properties, choice=choice))
+        with st.popover(
+            f"{plural(len(merged), 'pair')} of properties merged", type="tertiary", key=f"merges-{position}"
+        ):
+            st.caption(
+                "Link one column to several graphs, and what means the same in them becomes one feature."
+            )
+            st.dataframe(merged.rename(columns=str.capitalize), hide_index=True, width=680)
 
 
 def _size(bench: Bench, spec: FeatureSpec, position: int) -> None:
@@ -141,7 +188,7 @@ def own_columns(bench: Bench) -> None:
 
 def leak_guard(bench: Bench) -> None:
     process = bench.process
-    if not process.table.target or process.table.task == "outliers":
+    if not process.table.target or process.table.task in UNSUPERVISED:
         return
     st.subheader("Leak guard", anchor=False)
     bound(

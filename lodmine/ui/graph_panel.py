@@ -172,7 +172,9 @@ def _files(bench: Bench, spec: GraphSpec) -> None:
             )
     if spec.saved_from:
         st.caption(f"This is the part of {plain(spec.saved_from)} that the project needed.")
-        live = partial(_change, bench, spec, files=None, endpoint=spec.saved_from, saved_from=None)
+        live = partial(
+            _change, bench, spec, files=None, endpoint=spec.saved_from, saved_from=None, partial=None
+        )
         action("Use the live endpoint", live, key=f"live-{spec.name}", icon="public")
 
 

@@ -15,6 +15,7 @@ from lodmine.ui.stages import graph_stage
 def offers(bench: Bench, graphs: Iterable[GraphSpec]) -> dict[str, dict[str, str]]:
     """What is known by now; a graph that is still loading adds nothing."""
     found: dict[str, dict[str, str]] = {"column": {}, "class": {}, "predicate": {}}
+    found["graph"] = {"all": "All graphs"} | {spec.name: spec.name for spec in bench.process.graph}
     with suppress(NotReady, InputError):
         columns = bench.peek(lambda pipeline: pipeline.table.columns)
         found["column"] = {name: name for name in columns if name != bench.process.table.target}

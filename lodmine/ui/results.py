@@ -12,9 +12,11 @@ from lodmine.evaluation.cells import CellResult
 from lodmine.evaluation.metrics import metrics_for
 from lodmine.evaluation.registry import METRICS, Metric
 from lodmine.evaluation.results import Results
+from lodmine.export.report import ODDEST, table_html, tables
 from lodmine.export.score_table import ScoreTable
+from lodmine.process.pipeline import Pipeline
 from lodmine.process.project import Record
-from lodmine.ui.bench import Bench
+from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import action, chart
 from lodmine.ui.text import age, callout, plain
 
@@ -130,6 +132,20 @@ def ranking(frame: pd.DataFrame) -> None:
         format="%.3g", min_value=0, max_value=max(float(shown["Score"].max()), 1e-9), color="violet"
     )
     st.dataframe(shown, hide_index=True, placeholder="", column_config={"Score": bar})
+
+
+def further_tables(bench: Bench, run: Record, results: Results) -> None:
+    def make(pipeline: Pipeline) -> dict[str, pd.DataFrame]:
+        found = tables(pipeline, results)
+        return {
+            title: frame for title, frame in found.items() if title != ODDEST
+        }  # the closer look has all rows
+
+    with part():
+        for title, frame in bench.need("tables", make, run, bench.project.read(run.process)).items():
+            with st.container(border=True):
+                st.subheader(title, anchor=False)
+                st.html(table_html(frame))
 
 
 def earlier_runs(bench: Bench, run: Record, metric: Metric) -> None:

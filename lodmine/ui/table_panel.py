@@ -17,6 +17,7 @@ from lodmine.options import Task
 from lodmine.process.description import Process
 from lodmine.process.inputs import READING_KEYS
 from lodmine.process.pipeline import Pipeline
+from lodmine.sources.cube import QB, cubes_of
 from lodmine.store import digest
 from lodmine.table.read import Table, sheet_names
 from lodmine.ui.bench import Bench, Halt, part
@@ -27,8 +28,22 @@ from lodmine.ui.text import plain
 from lodmine.ui.visitor import UNTITLED
 
 _PREVIEW_ROWS = 200
-_ORIGINS = {"path": "A file", "instances": "A class of the graph", "query": "A SPARQL query"}
-_TASKS = {"classification": "Predict a class", "regression": "Predict a number", "outliers": "Find outliers"}
+_ORIGINS = {
+    "path": "A file",
+    "instances": "A class of the graph",
+    "query": "A SPARQL query",
+    "cube": "A data cube",
+}
+_KNOWN = {
+    "outliers": ("Known verdicts", "Optional: 1 or true marks a wrong row, 0 or false a right one."),
+    "clustering": ("Known classes", "Optional: the clusters are held against them."),
+}
+_TASKS = {
+    "classification": "Predict a class",
+    "regression": "Predict a number",
+    "outliers": "Find outliers",
+    "clustering": "Find clusters",
+}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 
 
@@ -38,7 +53,7 @@ def show(bench: Bench) -> None:
     in_use = next((key for key in _ORIGINS if getattr(spec, key)), "path")
     origin = st.segmented_control(
         "Rows come from",
-        list(_ORIGINS),
+        [key for key in _ORIGINS if key != "cube" or spec.cube or _cubes(bench)],
         default=in_use,
         required=True,
         format_func=_ORIGINS.__getitem__,
@@ -61,6 +76,21 @@ def show(bench: Bench) -> None:
     rows, columns = st.tabs([plural(len(table), "row"), plural(len(table.columns), "column")])
     rows.dataframe(table.text.head(_PREVIEW_ROWS), hide_index=True, height=250)
     columns.dataframe(bench.need("columns", _columns), hide_index=True, height=250)
+
+
+def _cubes(bench: Bench) -> dict[str, str]:
+    """The first graph's data cubes. They are looked for only if its classes suggest some."""
+    if not any(iri.startswith(QB) for iri in offers(bench, bench.process.graph[:1])["class"]):
+        return {}
+
+    def find(pipeline: Pipeline) -> dict[str, str]:
+        key = digest("cubes", pipeline.source_key(pipeline.home))
+        found = pipeline.remember(key, lambda: cubes_of(pipeline.source(pipeline.home), pipeline.progress))
+        return {iri: f"{label} ({iri})" for iri, label in found}
+
+    with part():
+        return bench.need("cubes", find)
+    return {}
 
 
 def _set_origin(bench: Bench, key: str, value: str | None, **more: Any) -> None:
@@ -160,6 +190,15 @@ def _from_graph(bench: Bench, origin: str) -> None:
                 accept_new_options=True,
                 help="Its triples never become features.",
             )
+    elif origin == "cube":
+        pick(
+            "A row for each observation of",
+            spec.cube,
+            _cubes(bench),
+            save,
+            key="cube",
+            placeholder="Choose a data set",
+        )
     else:
         example = "SELECT ?city ?size WHERE { ?city a dbo:City ; dbo:populationTotal ?size }"
         bound(
@@ -175,35 +214,30 @@ def _from_graph(bench: Bench, origin: str) -> None:
 def _target(bench: Bench, table: Table) -> None:
     spec = bench.process.table
     column = None
-    left, right = (
-        st.columns([2, 3], vertical_alignment="bottom") if not spec.instances else (st.container(),) * 2
-    )
     if not spec.instances:
-        with left:
-            outliers = spec.task == "outliers"
-            pick(
-                "Known verdicts" if outliers else "Target",
-                spec.target,
-                table.columns,
-                lambda name: _aim(bench, name, spec.task if outliers else None, table),
-                key="target",
-                placeholder="None" if outliers else "The column to predict",
-                help="Optional: 1 or true marks a wrong row, 0 or false a right one." if outliers else None,
-            )
+        label, help = _KNOWN.get(spec.task or "", ("Target", None))
+        pick(
+            label,
+            spec.target,
+            table.columns,
+            lambda name: _aim(bench, name, spec.task if help else None, table),
+            key="target",
+            placeholder="None" if help else "The column to predict",
+            help=help,
+        )
     with part():
         column = bench.peek(lambda pipeline: pipeline.target_column)
     task = spec.task or (column and bench.need("task", _inferred_task))
-    with right:
-        bound(
-            st.segmented_control,
-            "Task",
-            task or None,
-            lambda task: _aim(bench, spec.target, task, table),
-            key="task",
-            options=list(_TASKS),
-            format_func=_TASKS.get,
-            required=True,
-        )
+    bound(
+        st.segmented_control,
+        "Task",
+        task or None,
+        lambda task: _aim(bench, spec.target, task, table),
+        key="task",
+        options=list(_TASKS),
+        format_func=_TASKS.get,
+        required=True,
+    )
     if column:
         with part():
             target = bench.need("target", lambda pipeline: pipeline.target)
@@ -223,7 +257,9 @@ def _aim(bench: Bench, target: str | None, task: Task | None, table: Table | Non
             for learner in evaluate.learners
             if now in LEARNERS[learner.name].tasks and not learner.options.get("bins")
         ]
-        metric = evaluate.metric if evaluate.metric and now in METRICS[evaluate.metric].tasks else None
+        metric = (
+            evaluate.metric if target and evaluate.metric and now in METRICS[evaluate.metric].tasks else None
+        )
         columns = [name for name in process.table.columns if name != target]
         return process.changed(
             table=process.table.changed(target=target, task=task, columns=columns, positive=None),

@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 
 import streamlit as st
 
+from lodmine.charts.style import STRATEGY_COLOURS
 from lodmine.errors import plural
+from lodmine.features.registry import Strategy
 
 
 def plain(value: object) -> str:
@@ -24,6 +26,13 @@ def heading(title: str, lead: str) -> None:
 def callout(sentence: str, details: Iterable[str] = ()) -> None:
     more = "".join(f"<p>{html.escape(detail)}</p>" for detail in details)
     st.html(f'<div class="lm-callout"><p class="lm-sentence">{html.escape(sentence)}</p>{more}</div>')
+
+
+def strategy_heading(strategy: Strategy, value: str = "") -> None:
+    colour = STRATEGY_COLOURS[strategy.name]
+    st.html(
+        f'<div class="lm-strategy" style="border-color:{colour}"><b>{strategy.title}</b><b>{value}</b></div>'
+    )
 
 
 def web_address(iri: str) -> str | None:

@@ -1,6 +1,7 @@
 """The Features page's lesson: one row's facts, and what each strategy makes of them."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from html import escape
 
@@ -14,35 +15,28 @@ from lodmine.features.block import Feature
 from lodmine.features.choice import Choice, usual_strategies
 from lodmine.features.registry import STRATEGIES
 from lodmine.process import insight
-from lodmine.process.description import Process
+from lodmine.process.description import FeatureSpec, Process
 from lodmine.process.plan import choices
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import chart, pick_row
 from lodmine.ui.feature_panel import title_of
-from lodmine.ui.text import plain
+from lodmine.ui.text import plain, strategy_heading
 
-_UNTIL_CHOSEN = ("rel_out", "types", "values")
+_UNTIL_CHOSEN = ("rel_out", "types", "categories", "values")
 
 
 def show(bench: Bench) -> None:
-    st.subheader("From facts to weights, for one row", anchor=False)
     names, linked = bench.need("row names", insight.named_rows)
-    offered = {label: choice for _, label, choice in choices(bench.process.features)} or {
-        name: Choice(name) for name in _UNTIL_CHOSEN
-    }
     first, second, third = st.columns([3, 3, 4])
     with first:
         row = pick_row(names, linked, key="lesson-row")
-    # Only among relations can a fact occur more than once, which is what sets the strategies apart.
-    telling = next((at for at, choice in enumerate(offered.values()) if "rel_" in choice.set), 0)
-    label = second.selectbox(
-        "Feature set", list(offered), telling, format_func=lambda name: title_of(offered[name].set, name)
-    )
-    choice = offered[label]
-    weighed = [each.name for each in STRATEGIES if each.name != "none"]
+    with second:
+        # Only among relations can a fact occur more than once, which is what sets the strategies apart.
+        choice, _ = pick_set(bench, "rel_", key="lesson-set")
+    weighed = [each.name for each in STRATEGIES if not each.advanced]
     strategies = ["none"] if usual_strategies(choice.set) == ("none",) else weighed
     work = partial(insight.row_weights, choice=choice, strategies=strategies, row=row)
-    weights = bench.need("weights", work, (bench.process, label, row))
+    weights = bench.need("weights", work, (bench.process, choice, row))
     if weights.empty:
         st.info("This row has no feature of this set, so all its weights are zero. Try another row or set.")
         return
@@ -65,6 +59,18 @@ def show(bench: Bench) -> None:
             [chosen["feature"]],
             "What the graph says, with some of this feature's triples marked",
         )
+
+
+def pick_set(bench: Bench, preferred: str, *, key: str) -> tuple[Choice, Sequence[str]]:
+    """One of the ticked sets, with any strategies that it names. At first, one that starts with `preferred`."""
+    specs = bench.process.features or [FeatureSpec(set=name) for name in _UNTIL_CHOSEN]
+    offered = {
+        title_of(choice.set, label): (choice, spec.strategies) for spec, label, choice in choices(specs)
+    }
+    first = next(
+        (at for at, (choice, _) in enumerate(offered.values()) if choice.set.startswith(preferred)), 0
+    )
+    return offered[st.selectbox("Feature set", list(offered), first, key=key)]
 
 
 def draw_surroundings(
@@ -105,10 +111,7 @@ def _formulas(feature: pd.Series, strategies: list[str]) -> None:
             strategy.formula,
         )
         with column, st.container(key=f"strategy-{name}", gap="xsmall"):
-            st.html(
-                f'<div class="lm-strategy" style="border-color:{STRATEGY_COLOURS[name]}">'
-                f"<b>{strategy.title}</b><b>{round(feature[name], 3):,g}</b></div>"
-            )
+            strategy_heading(strategy, f"{round(feature[name], 3):,g}")
             st.latex(strategy.formula)
             st.latex(worked)
             st.caption(strategy.help)

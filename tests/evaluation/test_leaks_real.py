@@ -100,7 +100,9 @@ def test_own_columns(data, folder, column, expected):
 
 
 @pytest.mark.parametrize(
-    "example", [each for each in EXAMPLES if each.task != "outliers"], ids=lambda each: each.name
+    "example",
+    [each for each in EXAMPLES if each.task in ("classification", "regression")],
+    ids=lambda each: each.name,
 )
 def test_the_examples_have_no_leak(example):
     process, folder = tomllib.loads(example.path.read_text()), example.path.parent

@@ -39,7 +39,7 @@ REFERENCES = {
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize("name", METRICS.names)
+@pytest.mark.parametrize("name", [metric.name for metric in METRICS if "clustering" not in metric.tasks])
 def test_metrics_equal_their_references_with_and_without_weights(name, classes):
     metric, random = METRICS[name], np.random.default_rng(classes)
     truth = random.integers(classes, size=80)

@@ -1,6 +1,5 @@
 """The kernels in use: in scikit-learn, in sweeps, with inference, and when asked for too much."""
 
-import inspect
 import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -42,15 +41,11 @@ def counted(graph, members, choice):
 
 
 @both_kernels
-def test_signatures_are_the_registrys_options(kernel):
-    defaults = {name: each.default for name, each in inspect.signature(kernel).parameters.items()}
-    assert defaults == {name: option.default for name, option in options_of(kernel().set).items()}
-    other = {"direction": "down", "language": "en", "max_degree": 9}
-    changed = {
-        name: other.get(name) or (not value if isinstance(value, bool) else value + 1)
-        for name, value in defaults.items()
-    }
-    assert kernel(**changed).settings == changed
+def test_kernels_take_the_registrys_options(kernel):
+    changed = {"depth": 3, "language": "en", "words": False}
+    assert kernel(**changed).settings == Choice(kernel().set, changed).settings
+    with pytest.raises(InputError, match='Did you mean "depth"'):
+        kernel(deep=2)
     with pytest.raises(InputError, match='"depth" must be at least 1'):
         kernel(depth=0)
 

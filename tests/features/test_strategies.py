@@ -48,7 +48,8 @@ def block(matrix, kind="counts"):
 
 
 def test_every_strategy_has_its_formula_here():
-    assert {*FORMULAS, "none"} == set(STRATEGIES.names)
+    in_test_semantics = {"bm25", "hierarchy", "fan_in", "fan_out", "tfrf"}
+    assert {*FORMULAS, *in_test_semantics, "none"} == set(STRATEGIES.names)
 
 
 PLAIN_SETS = {

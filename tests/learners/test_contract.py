@@ -21,7 +21,8 @@ from lodmine.learners.registry import LEARNERS, PAPER_LEARNERS, make_learner
 pytestmark = pytest.mark.filterwarnings("error")
 
 QUICK = {"svm": {"inner_folds": 2}, "random_forest": {"trees": 15}}
-PAIRS = [(learner.name, task) for learner in LEARNERS for task in learner.tasks]
+# Clusterers take no target and refuse rows that are all alike, so test_clusters.py holds their contract.
+PAIRS = [(learner.name, task) for learner in LEARNERS for task in learner.tasks if task != "clustering"]
 every_learner = pytest.mark.parametrize(("name", "task"), PAIRS)
 every_predictor = pytest.mark.parametrize(("name", "task"), [pair for pair in PAIRS if pair[1] != "outliers"])
 every_classifier = pytest.mark.parametrize("name", [name for name, task in PAIRS if task == "classification"])

@@ -46,6 +46,11 @@ learners = ["c45", {name = "knn", k = [3, 5]}]
 READING = {"sheet": "2020", "header": 2, "separator": "\t", "decimal": ","}
 EVERY_KEY = [
     {
+        "table": {"cube": "e:d"},
+        "graph": {"files": "a.nt", "partial": True},
+        "similar": {"like": "a", "top": 3},
+    },
+    {
         "table": {"path": "t.csv", "target": "y", "task": "outliers", "columns": ["a"], "min_count": 2},
         "graph": [
             {"name": "one", "files": ["a.nt"], "exclude": ["e:p"], "saved_from": "dbpedia"},

@@ -83,7 +83,7 @@ def test_an_outlier_differs_from_its_neighbours_in_what_it_lacks(pipeline_of):
     gaps, nearest = explainer(pipeline, "types / binary / gas").differences(60)
     assert {gap.feature.name: gap.size for gap in gaps}["type: Village"] == pytest.approx(-1)
     assert 60 not in nearest
-    assert villages.UNKNOWN in report(results, "", "Villages")
+    assert villages.UNKNOWN in report(pipeline, results, "Villages")
 
 
 def test_the_map_parts_the_kinds_of_village(pipeline_of):
@@ -120,8 +120,7 @@ def test_a_sweep_becomes_a_map_of_its_two_options(pipeline_of):
 def test_exports_keep_a_persons_text_as_text(pipeline_of):
     pipeline = pipeline_of(table={"path": "table.csv", "target": "rain"}, evaluate={"learners": ["knn"]})
     results = pipeline.results()
-    page = report(results, "<i>process</i>", "<i>title</i>")
-    assert "<i>process" not in page
+    page = report(pipeline, results, "<i>title</i>")
     assert "<i>title" not in page
     assert "<b>Odd" not in page.replace("\\u003c", "<").replace("\\u003e", ">")
     assert ScoreTable(["a_b"], {"50%": {}}, "R&D").latex().count("\\_") == 1

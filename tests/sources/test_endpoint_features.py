@@ -35,6 +35,9 @@ OTHER_VALUES = {
     "max_degree": 9,
     "depth": 3,
     "broader": 2,
+    "include": "*1*",
+    "exclude": "rdf:type",
+    "graph": "all",
     "direction": "down",
     "query": f"SELECT ?c ?v {{ ?entity <{EX}p1>/a/rdfs:subClassOf* ?c OPTIONAL {{ ?entity <{EX}v0> ?v }} }}",
 }

@@ -13,7 +13,7 @@ from rdflib.plugins.sparql.parserutils import CompValue
 
 from lodmine.errors import InputError
 from lodmine.graph.vocabulary import RELATIVE_BASE
-from lodmine.sources.sparql.syntax import _NOT_CODE, Select, _blanked
+from lodmine.sources.sparql.syntax import NOT_CODE, Select, blanked
 
 Pattern = tuple[Any, Any, Any]
 
@@ -35,7 +35,7 @@ class Algebra:
     @property
     def code(self) -> str:
         """The query's body with its strings, IRIs and comments blanked, so that keywords can be found."""
-        return _NOT_CODE.sub(_blanked, self.select.body)
+        return NOT_CODE.sub(blanked, self.select.body)
 
     @property
     def predicates(self) -> list[str] | None:

@@ -12,7 +12,7 @@ from lodmine.errors import InputError
 KEYS = "VALUES ?key {}"
 """Where a batch goes in the query of `Endpoint.select_each`."""
 
-_NOT_CODE = re.compile(
+NOT_CODE = re.compile(
     r'"""(?:\\.|[^\\])*?"""'
     r"|'''(?:\\.|[^\\])*?'''"
     r'|"(?:\\.|[^"\\\n])*"'
@@ -76,7 +76,7 @@ class Select:
     def read(cls, query: str, prefixes: Mapping[str, str]) -> "Select":
         """Refuse all but SELECT, and declare the known prefixes that the query uses but does not declare."""
         query = _LETTER_ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[0], query)
-        code = _NOT_CODE.sub(_blanked, query)
+        code = NOT_CODE.sub(blanked, query)
         if update := _UPDATE.search(code):
             raise InputError(f"lodmine never changes a graph, and this query has {update[1]}. Use SELECT.")
         if not (prologue := _PROLOGUE.match(code)):
@@ -103,7 +103,7 @@ class Select:
         return f"{self.prologue}SELECT {projection} {self.dataset}WHERE {{ {where} }} {modifiers}"
 
 
-def _blanked(found: re.Match[str]) -> str:
+def blanked(found: re.Match[str]) -> str:
     """Strings, IRIs and comments lose their content but keep their length."""
     text = found[0]
     return f"<{'_' * (len(text) - 2)}>" if text[0] == "<" else ("_" if text[0] == "\\" else " ") * len(text)
