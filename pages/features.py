@@ -21,7 +21,8 @@ with top:
 
 choosing, lesson = st.columns([3, 7])
 with choosing:
-    for panel in (feature_panel.feature_sets, feature_panel.own_columns, feature_panel.leak_guard):
+    guard = [feature_panel.leak_guard] if bench.process.table.is_supervised else []
+    for panel in (feature_panel.feature_sets, feature_panel.own_columns, *guard):
         with st.container(border=True, gap="xsmall"), part():
             panel(bench)
 views = {"From facts to weights": weight_panel.show, "Similar rows": similar_panel.show}

@@ -30,6 +30,7 @@ def score_bars(results: Results, metric: Metric) -> Figure:
     offset = (siblings.cumcount() - (siblings.transform("size") - 1) / 2) * thickness
     frame = frame.merge(lines.assign(y=lines["features_title"].map(sets.index) + offset))
     baseline = views.baseline_score(results, metric)
+    start = min(0, 1.04 * frame["mean"].min())  # a silhouette or an ARI may be below 0
     end = 1.04 * np.nanmax([(frame["mean"] + frame["std"].fillna(0)).max(), baseline])
 
     traces: list[dict[str, Any]] = []
@@ -38,7 +39,7 @@ def score_bars(results: Results, metric: Metric) -> Figure:
         axis, share = f"x{at + 1}" if at else "x", 1 / len(learners)
         domain = [at * share + _PANEL_GAP * bool(at), (at + 1) * share]
         layout[axis.replace("x", "xaxis")] = style.axis(
-            domain=domain, range=[0, end], anchor="y", showgrid=True, nticks=6
+            domain=domain, range=[start, end], anchor="y", showgrid=True, nticks=6
         )
         layout["annotations"].append(
             _note(f"<b>{style.text(learner)}</b>", domain[0], 1, xanchor="left", yanchor="bottom")

@@ -139,8 +139,12 @@ def savings(results: Results) -> pd.DataFrame:
     """Where features were selected: how many each set and setting kept, its best score, and its time."""
     frame = grid(results, results.metric).dropna(subset="mean")
     cells = [results.cells[at] for at in frame["position"]]
-    fitted = [result.cell.features.choice.fitted for result in cells if result.cell.features.choice]
-    if all(each["select"] == "none" and each["min_frequency"] == 1 for each in fitted):
+    chosen = filter(None, (result.cell.features.choice for result in cells))
+    ways = {
+        (choice.set, choice.fitted["select"], choice.fitted["min_frequency"], choice.fitted["keep"])
+        for choice in chosen
+    }
+    if all(select == "none" for _, select, *_ in ways) and len(ways) == len({name for name, *_ in ways}):
         return pd.DataFrame()
     grouped = frame.assign(seconds=[result.seconds for result in cells]).groupby("features_title", sort=False)
     best = "max" if results.metric.higher_is_better else "min"

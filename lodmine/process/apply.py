@@ -42,7 +42,7 @@ def weighting_of_all_rows(
 ) -> Weighting:
     """A weighting fitted on all rows or, if it learns from the target, on those that it may learn from."""
     labels = None
-    if is_supervised(strategy, choice.fitted["select"]) and pipeline.process.table.target:
+    if is_supervised(strategy, choice.fitted["select"]) and pipeline.process.table.is_supervised:
         rows = np.arange(len(pipeline.target)) if pipeline.preview_rows is None else pipeline.preview_rows
         blocks, labels = take(blocks, pipeline.target.rows[rows]), pipeline.target.labels(rows)
     weighting = Weighting(blocks, strategy, labels, **choice.fitted)

@@ -24,7 +24,7 @@ from lodmine.features.choice import options_of
 from lodmine.features.registry import STRATEGIES
 from lodmine.learners.registry import LEARNERS
 from lodmine.linking.registry import LINKERS
-from lodmine.options import Option, Task, sweep, swept
+from lodmine.options import UNSUPERVISED, Option, Task, sweep, swept
 
 FORMAT = 1
 
@@ -126,6 +126,10 @@ class TableSpec(Section):
     def _one_origin(self) -> Self:
         _at_most_one(self, "path", "instances", "query", "cube")
         return self
+
+    @property
+    def is_supervised(self) -> bool:
+        return bool(self.target) and self.task not in UNSUPERVISED
 
     @property
     def from_graph(self) -> bool:

@@ -19,7 +19,6 @@ from lodmine.features.needs import needs_of
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import compact, expand
 from lodmine.graph.needs import Needs
-from lodmine.options import UNSUPERVISED
 from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.inputs import Inputs, links_digest
 from lodmine.progress import silent
@@ -97,8 +96,7 @@ class Featuring(Inputs):
 
     @property
     def guarded(self) -> bool:
-        supervised = bool(self.process.table.target) and self.process.table.task not in UNSUPERVISED
-        return self.process.leaks.guard and supervised
+        return self.process.leaks.guard and self.process.table.is_supervised
 
     def suspects(self, rows: Ints | None = None) -> Leaks:
         """All that the guard finds from some of the target's rows, or from all, allowed or not."""

@@ -16,7 +16,6 @@ from lodmine.features.block import Block
 from lodmine.features.choice import Choice
 from lodmine.features.counting import is_transductive
 from lodmine.learners.registry import LEARNERS
-from lodmine.options import UNSUPERVISED
 from lodmine.process.description import FeatureSpec
 from lodmine.process.featuring import Featuring, Leaks
 from lodmine.process.inputs import links_digest
@@ -52,10 +51,8 @@ class Pipeline(Featuring):
     @cached_property
     def preview_rows(self) -> Ints | None:
         """Whose targets may shape features that are shown or exported: all, but for stated test rows."""
-        spec, table = self.process.evaluate, self.process.table
-        tested = (
-            (spec.split or spec.holdout or spec.order) and table.target and table.task not in UNSUPERVISED
-        )
+        spec = self.process.evaluate
+        tested = (spec.split or spec.holdout or spec.order) and self.process.table.is_supervised
         return self.protocol.splits[-1].train if tested else None
 
     @cached_property
@@ -183,4 +180,4 @@ class Pipeline(Featuring):
 
     def _stored(self, cell: Cell) -> CellResult | None:
         entry = self.store.find(self.cell_key(cell), Predictions)
-        return entry and CellResult(cell, entry.value, seconds=entry.seconds)
+        return CellResult(cell, entry.value, seconds=entry.seconds) if entry else None

@@ -266,7 +266,9 @@ def plan_summary(bench: Bench) -> None:
         what = f"**{plural(len(cells) - 1, 'combination')}** of feature set, strategy and learner"
     else:
         what = "**Auto** will pick the feature sets. They"
-    st.markdown(f"{what} will be compared with the baseline on {rows}, by {plain(protocol.title)}.")
+    st.markdown(
+        f"{what} will be compared with the baseline on {rows}, with scores from {plain(protocol.title)}."
+    )
     for note in protocol.notes:
         st.caption(plain(note))
 

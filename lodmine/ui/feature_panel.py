@@ -10,7 +10,6 @@ from lodmine.evaluation.cells import Variant
 from lodmine.features.choice import JOIN, Choice, members, options_of, usual_strategies
 from lodmine.features.registry import FEATURE_SETS, STRATEGIES
 from lodmine.graph.names import expand
-from lodmine.options import UNSUPERVISED
 from lodmine.process import insight
 from lodmine.process.apply import merged_properties
 from lodmine.process.description import FeatureSpec
@@ -188,8 +187,6 @@ def own_columns(bench: Bench) -> None:
 
 def leak_guard(bench: Bench) -> None:
     process = bench.process
-    if not process.table.target or process.table.task in UNSUPERVISED:
-        return
     st.subheader("Leak guard", anchor=False)
     bound(
         st.toggle,

@@ -80,7 +80,7 @@ def grid(results: Results) -> Metric:
 
 def notes(results: Results) -> None:
     st.subheader("About this run", anchor=False)
-    st.caption(plain(f"{len(results.target):,} rows, judged by {results.protocol}."))
+    st.caption(plain(f"{len(results.target):,} rows, with scores from {results.protocol}."))
     if results.verdict.best:
         best = results.scores_of(results.metric).iloc[results.cells.index(results.verdict.best)]
         said = (
