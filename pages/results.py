@@ -3,6 +3,7 @@
 import streamlit as st
 
 from lodmine.evaluation.views import best_outliers
+from lodmine.options import UNSUPERVISED
 from lodmine.ui import results as panel
 from lodmine.ui.bench import Bench
 from lodmine.ui.compare_panel import follow_run
@@ -22,9 +23,15 @@ with top:
     onward("explain", "See why")
 
 if len(results.judged):
-    metric = panel.grid(results)
-    panel.further_tables(bench, run, results)
-    panel.closer(results)
+    # What was found matters more than its scores when there is nothing to predict.
+    scores, found = st.container(), st.container()
+    if results.target.task in UNSUPERVISED:
+        scores, found = found, scores
+    with scores:
+        metric = panel.grid(results)
+    with found:
+        panel.further_tables(bench, run, results)
+        panel.closer(results)
     panel.earlier_runs(bench, run, metric)
 else:
     with st.container(border=True):

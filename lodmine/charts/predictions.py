@@ -12,6 +12,7 @@ from lodmine.evaluation import views
 from lodmine.evaluation.cells import CellResult
 from lodmine.evaluation.results import Results
 from lodmine.features.registry import STRATEGIES
+from lodmine.graph.names import short_name
 
 _HEIGHT = 360
 _MOST_POINTS = 3_000
@@ -22,21 +23,21 @@ _CURVES = {
 }
 
 
-def close_look(results: Results, result: CellResult) -> dict[str, Figure]:
+def close_look(results: Results, result: CellResult, positive: int | None = None) -> dict[str, Figure]:
     """The figures that suit the task, by title. Curves show the cell beside its other strategies."""
     target = results.target
     if target.task == "regression":
         return {"Predicted against actual": scatter(views.predictions(results, result), target.column)}
     if target.task == "clustering":
         return _cluster_figures(views.clusters(results, result))
-    cell = result.cell
+    cell, positive = result.cell, target.positive if positive is None else positive
     siblings = [
         other
         for other in results.cells
         if other.predictions and (other.cell.features, other.cell.learner) == (cell.features, cell.learner)
     ]
-    points = {other.cell.strategy: views.curves(results, other, target.positive) for other in siblings}
-    sought = f'"{target.classes[target.positive]}"' if target.classes else "wrong"
+    points = {other.cell.strategy: views.curves(results, other, positive) for other in siblings}
+    sought = f'"{short_name(target.classes[positive])[:24]}"' if target.classes else "wrong"
     figures = {
         _CURVES[kind][0]: curves(points, kind, sought, cell.strategy) for kind in points[cell.strategy]
     }

@@ -9,6 +9,7 @@ from lodmine.arrays import Floats, Ints
 from lodmine.charts import style
 from lodmine.charts.style import Figure
 from lodmine.evaluation.target import Target
+from lodmine.graph.names import short_name
 
 _MOST_CLASSES = 12
 
@@ -36,7 +37,9 @@ def distribution(target: Target) -> Figure:
     counts = np.bincount(codes, minlength=len(names))
     shown = np.argsort(-counts, kind="stable")[:_MOST_CLASSES]
     labels = [f"{count:,}" for count in counts[shown]]
-    return style.bars([names[at] for at in shown], counts[shown].tolist(), style.ACCENT, "Rows", labels)
+    return style.bars(
+        [short_name(names[at]) for at in shown], counts[shown].tolist(), style.ACCENT, "Rows", labels
+    )
 
 
 def row_map(target: Target, names: Sequence[str], rows: Ints, places: Floats) -> Figure:

@@ -86,12 +86,12 @@ def _bars(cells: pd.DataFrame, strategy: str, metric: Metric, thickness: float) 
         "y": cells["y"].tolist(),
         "width": thickness * 0.88,
         "marker": {"color": style.STRATEGY_COLOURS[strategy], "cornerradius": 2},
-        "error_x": {"array": cells["std"].tolist(), "color": "#747B87", "thickness": 1.2, "width": 2},
+        "error_x": {"array": cells["std"].tolist(), "color": "#6B7280", "thickness": 1.5, "width": 2},
         "text": [metric.text(mean) for mean in cells["mean"]],
         "textposition": "inside",
         "insidetextanchor": "start",
         "constraintext": "none",
-        "textfont": {"size": 11, "color": "#101418"},
+        "textfont": {"size": 11, "color": style.ink_on(style.STRATEGY_COLOURS[strategy])},
         "hovertext": [
             f"{style.text(cell.features_title)} · {title}<br>{metric.text(cell.mean)} ± {metric.text(cell.std)}"
             for cell in cells.itertuples()

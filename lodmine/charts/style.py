@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import plotly.graph_objects as go
 
-from lodmine.graph.names import local_name
+from lodmine.graph.names import short_name
 
 Figure: TypeAlias = go.Figure
 
@@ -42,6 +42,10 @@ STRATEGY_COLOURS = {
 }
 CLASS_COLOURS = (ACCENT, RED, SKY, YELLOW, GREY, "#8C564B", "#17A2A8", "#E0529C")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x", "cross", "star")
+
+
+def ink_on(colour: str) -> str:
+    return "white" if colour in (BLUE, GREEN, RED) else "#101418"
 
 
 def text(value: object, most: int = 60) -> str:
@@ -162,4 +166,4 @@ def as_html(figures: list[Figure]) -> list[str]:
 
 def class_names(classes: Sequence[str]) -> list[str]:
     """Short names for classes, which may be IRIs."""
-    return [text(local_name(name) if "://" in name else name, 24) for name in classes]
+    return [text(short_name(name), 24) for name in classes]

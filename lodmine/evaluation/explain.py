@@ -14,6 +14,7 @@ from lodmine.evaluation.model import Fitted, Problem
 from lodmine.evaluation.splits import Split
 from lodmine.features.block import Block, Feature, count_matrix
 from lodmine.features.labels import correlations
+from lodmine.graph.names import short_name
 from lodmine.learners.neighbours import nearest_rows
 from lodmine.progress import Progress
 
@@ -153,5 +154,5 @@ def _squared_errors(predictions: Predictions, truth: Floats) -> Floats:
 def _leans(problem: Problem, leans: Floats) -> str:
     target = problem.target
     if target.classes:
-        return f'goes with "{target.classes[int(leans.argmax())]}"'
+        return f'goes with "{short_name(target.classes[int(leans.argmax())])}"'
     return f"goes with {'higher' if leans[0] > 0 else 'lower'} {target.column}"

@@ -121,6 +121,18 @@ class Results:
         return self.scores[self.scores["metric"] == metric.name].reset_index(drop=True)
 
     @cached_property
+    def ranked(self) -> list[CellResult]:
+        """The cells that learnt something, the best first."""
+        order = np.argsort(
+            -self.metric.sign * self.scores_of(self.metric)["mean"].round(12).to_numpy(), kind="stable"
+        )
+        return [
+            self.cells[at]
+            for at in order
+            if self.cells[at].predictions and not self.cells[at].cell.is_baseline
+        ]
+
+    @cached_property
     def verdict(self) -> "Verdict":
         from lodmine.evaluation.verdict import judge
 

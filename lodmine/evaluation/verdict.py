@@ -74,20 +74,23 @@ def judge(results: "Results") -> Verdict:
     without_graph = [at for at in range(len(scored)) if at not in with_graph]
     learnt = [at for at in range(len(scored)) if at not in baseline]
     # The baseline does not win by luck, so the luck of the cells that lost to it is not held against it.
-    expected = metric.sign * draws.picked(baseline if best in baseline else range(len(scored)))
+    rivals = baseline if best in baseline else list(range(len(scored)))
+
+    def estimate(cells: list[int]) -> float:
+        # Chance in the draws must not lift an estimate above the score that it corrects.
+        return metric.sign * float(min(draws.picked(cells).mean(), (metric.sign * means[cells]).max()))
+
     verdict = replace(
         verdict,
-        # Chance in the draws must not lift the estimate above the score that it corrects.
-        estimate=metric.sign * min(metric.sign * float(expected.mean()), metric.sign * verdict.score),
-        interval=interval(expected),
+        estimate=estimate(rivals),
+        interval=interval(metric.sign * draws.picked(rivals)),
         beats_baseline=bool(learnt) and draws.beats(learnt, baseline),
         graph_helps=bool(with_graph) and draws.beats(with_graph, without_graph),
         level=tuple(scored[at] for at in draws.level_with(best)),
     )
     details = [_lead(verdict, len(learnt))] if verdict.beats_baseline else []
     if with_graph and len(without_graph) > 1:
-        own, both = (metric.sign * float(draws.picked(cells).mean()) for cells in (without_graph, with_graph))
-        details.append(_graph_sentence(verdict, metric, own, both))
+        details.append(_graph_sentence(verdict, metric, estimate(without_graph), estimate(with_graph)))
     return replace(verdict, sentence=_sentence(verdict, metric), details=tuple(filter(None, details)))
 
 

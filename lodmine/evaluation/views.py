@@ -28,14 +28,6 @@ def baseline_score(results: Results, metric: Metric) -> float:
     return next((results.mean(result, metric) for result in results.cells if result.cell.is_baseline), np.nan)
 
 
-def ranked_cells(results: Results) -> list[CellResult]:
-    """The cells that learnt something, the best first."""
-    frame = grid(results, results.metric)
-    frame = frame[frame["error"] == ""]
-    order = np.argsort(-results.metric.sign * frame["mean"].round(12).to_numpy(), kind="stable")
-    return [results.cells[at] for at in frame["position"].to_numpy()[order]]
-
-
 def strategy_ranks(results: Results, metric: Metric) -> pd.Series:
     """Each strategy's mean rank among its rivals under one set and learner; 1 is best.
 
@@ -158,7 +150,7 @@ def savings(results: Results) -> pd.DataFrame:
 
 def best_outliers(results: Results) -> pd.DataFrame:
     """The ranking of the best cell or, with nothing to judge by, of all cells together."""
-    ranked = ranked_cells(results)
+    ranked = results.ranked
     return outliers(results, ranked[:1] if len(results.judged) else ranked)
 
 

@@ -39,7 +39,7 @@ def write_run(pipeline: Pipeline, results: Results, title: str, folder: Path) ->
     if results.target.task == "outliers":
         write_table(views.best_outliers(results), folder / "outliers.csv")
     if results.target.task == "clustering":
-        write_table(views.clusters(results, views.ranked_cells(results)[0]), folder / "clusters.csv")
+        write_table(views.clusters(results, results.ranked[0]), folder / "clusters.csv")
 
 
 def report(pipeline: Pipeline, results: Results, title: str) -> str:
@@ -68,8 +68,8 @@ def tables(pipeline: Pipeline, results: Results) -> dict[str, pd.DataFrame]:
     if results.target.task == "outliers":
         found[ODDEST] = views.best_outliers(results).head(_MOST_OUTLIERS)
     if results.target.task == "clustering":
-        found["The clusters"] = Explainer(pipeline, views.ranked_cells(results)[0].cell).clusters()
-    for result in views.ranked_cells(results):
+        found["The clusters"] = Explainer(pipeline, results.ranked[0].cell).clusters()
+    for result in results.ranked:
         if (choice := result.cell.features.choice) and choice.fitted["fuse"] != "none":
             found[f"Properties merged in {choice.set}"] = merged_properties(pipeline, choice)
     return {title: frame for title, frame in found.items() if len(frame)}
@@ -83,7 +83,7 @@ def table_html(frame: pd.DataFrame) -> str:
 
 
 def _figures(results: Results) -> dict[str, Figure]:
-    metric, best = results.metric, views.ranked_cells(results)[0]
+    metric, best = results.metric, results.ranked[0]
     figures = {"Side by side": score_bars(results, metric)}
     if len(ranks := views.strategy_ranks(results, metric)):
         figures["Strategies over the whole grid"] = rank_bars(ranks)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.stats import entropy
+from scipy.special import entr
 
 from lodmine.arrays import Bools, Floats, Ints
 
@@ -89,5 +89,4 @@ def _branches(ancestors: sparse.csr_array, left: Bools) -> tuple[Ints, Ints]:
 
 
 def _entropy(counts: Floats) -> Floats:
-    filled = counts.sum(axis=1, keepdims=True) > 0
-    return np.asarray(entropy(np.where(filled, counts, 1), base=2, axis=1)) * filled[:, 0]
+    return np.asarray(entr(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).sum(axis=1) / np.log(2))

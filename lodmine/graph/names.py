@@ -49,6 +49,11 @@ def local_name(iri: str) -> str:
     return unquote(tail).removeprefix("Category:").replace("_", " ") or iri
 
 
+def short_name(text: str) -> str:
+    """A class's name, or its last part if it is an IRI."""
+    return local_name(text) if "://" in text else text
+
+
 def labels(graph: Graph, ids: Ints) -> list[str]:
     """A name for each term: an IRI's label (English first) or last part, or a literal's text."""
     codes, wanted = pd.factorize(np.asarray(ids, np.int64))

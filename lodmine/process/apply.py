@@ -12,7 +12,6 @@ from lodmine.evaluation.cells import Cell, Predictions, Variant
 from lodmine.evaluation.metrics import as_counts
 from lodmine.evaluation.model import Fitted, baseline, take
 from lodmine.evaluation.results import Results
-from lodmine.evaluation.views import ranked_cells
 from lodmine.features.block import Block, unique_names
 from lodmine.features.choice import Choice, usual_strategies
 from lodmine.features.columns import as_numbers, own_columns
@@ -83,7 +82,7 @@ def enriched_table(pipeline: Pipeline, choice: Choice, strategy: str | None = No
 
 def recommended(results: Results) -> Cell:
     """The best cell or, for outliers with no verdicts, the first that ran."""
-    return (results.verdict.best or ranked_cells(results)[0]).cell
+    return (results.verdict.best or results.ranked[0]).cell
 
 
 def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Path] = ()) -> pd.DataFrame:

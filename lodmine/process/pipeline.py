@@ -154,8 +154,9 @@ class Pipeline(Featuring):
             )
 
     def _tells_rows_apart(self, choice: Choice) -> bool:
+        leaks = self.split_leaks[0]
         try:
-            blocks = self.counts(choice, self.split_leaks[0])
+            blocks = self.counts(choice, leaks)
         except InputError:
             if any(spec.endpoint for spec in self.process.graph):
                 raise  # an outage must not pass for a graph with nothing to say

@@ -37,6 +37,7 @@ class Record(BaseModel):
     file: str
     process: str
     time: datetime
+    seconds: float = 0
     stale: bool = False
     """An endpoint was asked anew since."""
 
@@ -50,6 +51,9 @@ class Manifest(BaseModel):
     title: str
     process: str
     runs: tuple[Record, ...] = ()
+    new_rows: str | None = None
+    new_graphs: tuple[str, ...] = ()
+    """The files that were last brought to be scored."""
     links: dict[str, Record] = {}
     """For graphs saved in part, in which linking again could find less. By column and graph."""
 
@@ -114,9 +118,9 @@ class Project:
         """Take over a process, with a copy of each file that it names."""
         self.edit(lambda _: with_paths(process, lambda name: self.add_file(name, content_of(name))))
 
-    def add_run(self, process: Process, results: Results) -> None:
+    def add_run(self, process: Process, results: Results, seconds: float = 0) -> None:
         """Keep a run, in place of any earlier run of the very same process."""
-        record = self.record(process, results.pack())
+        record = self.record(process, results.pack()).model_copy(update={"seconds": seconds})
         with self._lock:
             others = [run for run in self.manifest.runs if run.process != record.process or run.stale]
             self.update(runs=(*others, record))

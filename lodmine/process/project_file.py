@@ -60,10 +60,15 @@ def graph_bytes(graph: Graph) -> bytes:
     return gzip.compress(prefixes.encode() + ntriples(graph), compresslevel=3, mtime=0)
 
 
+def saved_in_part(process: Process) -> list[GraphSpec]:
+    """The graphs that a project file does not keep whole: endpoints, and large files."""
+    return [spec for spec in process.graph if spec.endpoint or _bytes_of(process, spec) > WHOLE_GRAPH_BYTES]
+
+
 def project_bytes(project: Project, pipeline: Pipeline) -> bytes:
     """The project as a zip archive, with only the needed part of endpoints and large graphs."""
     manifest, process = project.manifest, pipeline.process
-    cut = [spec for spec in process.graph if spec.endpoint or _bytes_of(process, spec) > WHOLE_GRAPH_BYTES]
+    cut = saved_in_part(process)
     if cut and (process.link or process.table.from_graph):
         process = _portable(project, pipeline, cut)
         text = process_text(process)
@@ -81,7 +86,14 @@ def project_bytes(project: Project, pipeline: Pipeline) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
-        for name in sorted({*file_names(process), *linked, *(record.file for record in records)}):
+        for name in sorted(
+            {
+                *file_names(process),
+                *linked,
+                *filter(None, (manifest.new_rows, *manifest.new_graphs)),
+                *(record.file for record in records),
+            }
+        ):
             archive.write(project.inside(name), name)
     return buffer.getvalue()
 

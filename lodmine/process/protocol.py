@@ -48,7 +48,9 @@ def make_protocol(spec: EvaluateSpec, table: Table, target: Target, links: Seque
         return Protocol(
             problem,
             [splits.Split(everything, everything)],
-            "the rows with a verdict" if target.task == "outliers" else "all rows",
+            "the rows with a verdict"
+            if target.task == "outliers" and not np.isnan(target.values).all()
+            else "all rows",
             True,
         )
 

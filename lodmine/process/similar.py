@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import normalize
+from scipy import sparse
 
 from lodmine.arrays import Ints
 from lodmine.errors import InputError, unknown
@@ -44,7 +44,9 @@ def similar_rows(pipeline: Pipeline, choice: Choice, strategy: str, liked: Ints,
     def rank() -> pd.DataFrame:
         blocks = pipeline.counts(choice, leaks)
         weighting = weighting_of_all_rows(pipeline, blocks, choice, strategy)
-        features = normalize(weighting.transform(blocks))
+        features = weighting.transform(blocks)
+        lengths = np.sqrt(features.power(2).sum(axis=1))
+        features = sparse.diags_array(1 / np.where(lengths > 0, lengths, 1), format="csr") @ features
         taste = features[liked].mean(axis=0)
         likeness = (features @ taste).round(12)
         likeness[liked] = 0

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from lodmine.errors import plural
-from lodmine.evaluation.cells import Cell
-from lodmine.evaluation.views import best_outliers, clusters, ranked_cells
+from lodmine.evaluation.views import best_outliers, clusters
 from lodmine.export.report import report
 from lodmine.export.same_as import same_as
 from lodmine.export.score_table import ScoreTable
@@ -20,14 +20,14 @@ from lodmine.features.choice import Choice, usual_strategies
 from lodmine.features.registry import FEATURE_SETS, STRATEGIES
 from lodmine.process import apply, insight
 from lodmine.process.description import GraphSpec
-from lodmine.process.inputs import NotReady
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
-from lodmine.process.project_file import SUFFIX, graph_bytes, needed_part, project_bytes
+from lodmine.process.project import Project
+from lodmine.process.project_file import SUFFIX, graph_bytes, needed_part, project_bytes, saved_in_part
 from lodmine.table.read import read_table
 from lodmine.table.write import Wide, table_bytes
-from lodmine.ui.bench import Bench
-from lodmine.ui.controls import action, bound, download, upload
+from lodmine.ui.bench import Bench, part
+from lodmine.ui.controls import action, bound, download, kept, upload
 from lodmine.ui.feature_panel import title_of
 from lodmine.ui.results import pick_cell, staleness
 from lodmine.ui.stages import need_inputs
@@ -45,40 +45,20 @@ def new_rows(bench: Bench) -> None:
     staleness(bench, run)
     process = bench.project.read(run.process)
     cell = pick_cell(results, "applied").cell
-    if apply.recommended(results).is_baseline:
-        st.warning("Nothing beat the baseline in this run, so do not rely on these predictions.")
-    brought: dict[str, list[str]] = st.session_state.setdefault(
-        f"new-{bench.project.folder.name}", {"rows": [], "graphs": []}
-    )
-
-    def take(kind: str, files: list[UploadedFile]) -> None:
-        paths = [bench.project.add_file(file.name, file.getvalue()) for file in files]
-        brought[kind] = paths if kind == "rows" else [*brought[kind], *paths]
-
-    left, right = st.columns(2)
-    with left:
-        upload("New rows, with the linked column", partial(take, "rows"), key="new-rows")
-    with right:
-        upload(
-            "RDF files about them, if the graph lacks them",
-            partial(take, "graphs"),
-            key="new-graphs",
-            several=True,
+    if results.verdict.best and not results.verdict.beats_baseline:
+        st.warning(
+            "Nothing beat the baseline beyond chance in this run, so do not rely on these predictions."
         )
-    if names := [PurePath(path).name for paths in brought.values() for path in paths]:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/description: **{plain(', '.join(names))}**", width="stretch")
-            action(
-                "Clear",
-                lambda: brought.update(rows=[], graphs=[]),
-                key="clear-new",
-                icon="close",
-                type="tertiary",
-            )
-    if not brought["rows"]:
+    rows, graphs = _bring_new_rows(bench.project)
+    if not rows:
         return
-    work = partial(_predictions, cell=cell, rows=brought["rows"][0], graphs=brought["graphs"])
-    frame = bench.need("predictions", work, (process, cell.name, repr(brought)), process)
+
+    def predict(pipeline: Pipeline) -> pd.DataFrame:
+        return apply.predict(pipeline, cell, read_table(rows), graphs)
+
+    frame = bench.outcome(
+        "predictions", bench.start("predictions", predict, (process, cell.name, rows, graphs), process)
+    )
     unlinked = int((~frame["linked"]).sum())
     if unlinked:
         st.warning(
@@ -89,11 +69,29 @@ def new_rows(bench: Bench) -> None:
     _table_downloads(f"{_stem(bench)}-predictions", frame, frame.shape[1])
 
 
-def _predictions(pipeline: Pipeline, cell: Cell, rows: str, graphs: list[str]) -> pd.DataFrame:
-    if pipeline.peek:  # its job holds the answer
-        raise NotReady
-    path = pipeline.process.path
-    return apply.predict(pipeline, cell, read_table(path(rows)), list(map(path, graphs)))
+def _bring_new_rows(project: Project) -> tuple[Path | None, list[Path]]:
+    manifest = project.manifest
+
+    def take_graphs(files: list[UploadedFile]) -> None:
+        project.update(new_graphs=(*manifest.new_graphs, *kept(project, files)))
+
+    left, right = st.columns(2)
+    with left:
+        upload(
+            "New rows, with the linked column",
+            lambda files: project.update(new_rows=kept(project, files)[0]),
+            key="new-rows",
+        )
+    with right:
+        upload("RDF files about them, if the graph lacks them", take_graphs, key="new-graphs", several=True)
+    if names := [PurePath(path).name for path in (manifest.new_rows, *manifest.new_graphs) if path]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/description: **{plain(', '.join(names))}**", width="stretch")
+            clear = partial(project.update, new_rows=None, new_graphs=())
+            action("Clear", clear, key="clear-new", icon="close", type="tertiary")
+    return project.inside(manifest.new_rows) if manifest.new_rows else None, list(
+        map(project.inside, manifest.new_graphs)
+    )
 
 
 def enriched(bench: Bench) -> None:
@@ -141,13 +139,32 @@ def enriched(bench: Bench) -> None:
 
 
 def save_graph(bench: Bench, spec: GraphSpec) -> None:
-    pipeline = bench.pipeline()
-    download(
+    _fetched_download(
+        bench,
         plain(f"Save the graph {spec.name}"),
         f"{spec.name}.ttl.gz",
-        lambda: graph_bytes(needed_part(pipeline, spec)),
+        lambda pipeline: graph_bytes(needed_part(pipeline, spec)),
         help="The triples around your rows that the chosen features need, as an RDF file to work offline with.",
     )
+
+
+def _fetched_download(
+    bench: Bench, label: str, name: str, make: Callable[[Pipeline], bytes], **settings: Any
+) -> None:
+    """A file that may take long or fail is first made, in plain sight, and then offered."""
+    job, state = bench.jobs.get(name), bench.project.manifest
+    if not job or job.token != state:
+        action(
+            label,
+            partial(bench.start, name, make, state),
+            key=f"make-{name}",
+            icon="cloud_download",
+            **settings,
+        )
+        return
+    with st.container(), part():
+        content = bench.outcome(name, job)
+        download(plain(f"Download {name}"), name, lambda: content, type="primary")
 
 
 def run_files(bench: Bench) -> None:
@@ -176,7 +193,7 @@ def run_files(bench: Bench) -> None:
             download(
                 "Clusters",
                 f"{stem}-clusters.csv",
-                lambda: table_bytes(clusters(results, ranked_cells(results)[0]), ".csv"),
+                lambda: table_bytes(clusters(results, results.ranked[0]), ".csv"),
             )
         download("Python script", "analysis.py", partial(script, process))
         download("Script, process file and data", f"{stem}.zip", partial(bundle, process))
@@ -196,12 +213,11 @@ def project_file(bench: Bench) -> None:
             lambda title: project.update(title=title.strip() or UNTITLED),
             key="title",
         )
-        download(
-            "Save the project",
-            f"{_stem(bench)}{SUFFIX}",
-            partial(project_bytes, project, bench.pipeline()),
-            type="primary",
-        )
+        label, name = "Save the project", f"{_stem(bench)}{SUFFIX}"
+        if saved_in_part(bench.process):
+            _fetched_download(bench, label, name, partial(project_bytes, project), type="primary")
+        else:
+            download(label, name, partial(project_bytes, project, bench.pipeline()), type="primary")
 
 
 def _table_downloads(stem: str, table: pd.DataFrame | Callable[[], Wide], columns: int) -> None:

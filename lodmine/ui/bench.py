@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import time
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -117,11 +118,12 @@ class Bench:
         project, process, pipeline = self.project, self.process, self.pipeline
 
         def compare(job: Job) -> None:
+            started = time.monotonic()
             running = pipeline(process, progress=job.progress)
             cells = running.cells
             results = running.results(lambda so_far: setattr(job, "so_far", (so_far, cells)))
             job.progress("Weighing the evidence", 1, 1)
-            project.add_run(process, results)
+            project.add_run(process, results, time.monotonic() - started)
 
         self.jobs.drop(RUN)
         return self.jobs.ensure(RUN, process, compare, queued=True)

@@ -254,6 +254,9 @@ def follow_run(bench: Bench, *, then_results: bool = False) -> None:
         raise Halt
     if job.error and job.token == bench.process:
         (st.info if job.cancelled else st.error)(plain(job.error))
+        if job.so_far:
+            with st.expander("The cells that were finished"):
+                _so_far(job.so_far)
     if st.session_state.pop("watching", None) is job and not job.error and then_results:
         go_to("results")
 

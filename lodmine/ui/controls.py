@@ -15,6 +15,7 @@ from lodmine.arrays import Ints
 from lodmine.charts.style import Figure
 from lodmine.errors import InputError
 from lodmine.options import Option
+from lodmine.process.project import Project
 from lodmine.ui.text import plain
 
 Save = Callable[[Any], None]
@@ -136,6 +137,11 @@ def upload(
         args=(taken,),
         **settings,
     )
+
+
+def kept(project: Project, files: Iterable[UploadedFile]) -> list[str]:
+    """Put uploads into the project, and give their paths there."""
+    return [project.add_file(file.name, file.getvalue()) for file in files]
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], **settings: Any) -> None:

@@ -141,9 +141,8 @@ def _run_boxes(bench: Bench) -> list[Box]:
         state: State = "done" if bench.project.is_current(run) else "out of date"
         with suppress(InputError):
             found = bench.project.results(run)
-            seconds = sum(cell.seconds for cell in found.cells)
             compare = replace(
-                compare, state=state, output=plural(len(found.cells) - 1, "cell"), time=duration(seconds)
+                compare, state=state, output=plural(len(found.cells) - 1, "cell"), time=duration(run.seconds)
             )
             best = f"{found.metric.title} {found.metric.text(found.verdict.score)}"
             results = replace(results, state=state, output=best if found.verdict.best else "Rows ranked")

@@ -17,6 +17,7 @@ from lodmine.evaluation.results import Results
 from lodmine.evaluation.target import Target
 from lodmine.export.report import table_html
 from lodmine.features.registry import STRATEGIES
+from lodmine.graph.names import short_name
 from lodmine.learners.registry import LEARNERS
 from lodmine.process.description import Process
 from lodmine.process.insight import Explainer
@@ -119,7 +120,7 @@ class Explained:
         gaps, nearest = self._need("differences", Explainer.differences, row)
         others = ", ".join(self.results.row_names[other] for other in nearest[:5])
         callout(
-            f"Rank {ranking.loc[row, 'rank']:,} of {len(ranking):,} by oddness.",
+            f"Rank {ranking.loc[row, 'rank']:,} of {len(ranking):,} by oddness, under this combination.",
             [f"The rows most like it: {others}."],
         )
         self._with_triples(
@@ -210,7 +211,7 @@ class Explained:
 
 
 def _shown(value: object) -> str:
-    return f"“{value}”" if isinstance(value, str) else f"{float(f'{value:.4g}'):,.10g}"
+    return f"“{short_name(value)}”" if isinstance(value, str) else f"{float(f'{value:.4g}'):,.10g}"
 
 
 def _linked_names(weights: Sequence[Weight]) -> None:

@@ -17,7 +17,7 @@ from lodmine.sources.credentials import Credentials
 from lodmine.sources.presets import PRESETS
 from lodmine.table.cells import distinct_names
 from lodmine.ui.bench import Bench, allowed_addresses, part, permit
-from lodmine.ui.controls import action, bound, pick, pick_several, upload
+from lodmine.ui.controls import action, bound, kept, pick, pick_several, upload
 from lodmine.ui.offers import offers
 from lodmine.ui.stages import graph_stage
 from lodmine.ui.text import age, plain
@@ -50,14 +50,14 @@ def _add(bench: Bench) -> None:
         bench.project.edit(change)
 
     def add_files(files: list[UploadedFile]) -> None:
-        add(files[0].name.partition(".")[0] or "graph", files=_kept(bench, files))
+        add(files[0].name.partition(".")[0] or "graph", files=kept(bench.project, files))
 
     def add_example(name: str) -> None:
         path = FOLDER / "graphs" / f"{name}.ttl.gz"
         add(name, files=[bench.project.add_file(path.name, path.read_bytes())])
 
     def add_endpoint(address: str | None) -> None:
-        if address:
+        if address and all(spec.endpoint != address.strip() for spec in bench.process.graph):
             permit(address)
             bench.pipeline().endpoint(GraphSpec(endpoint=address))  # refuses what is no address
             add(address if address in PRESETS else "endpoint", endpoint=address.strip())
@@ -97,10 +97,6 @@ def _add(bench: Bench) -> None:
     with example:
         for name, title in _EXAMPLE_GRAPHS.items():
             action(title, partial(add_example, name), key=f"add-{name}", icon="hub")
-
-
-def _kept(bench: Bench, files: list[UploadedFile]) -> list[str]:
-    return [bench.project.add_file(file.name, file.getvalue()) for file in files]
 
 
 def _change(bench: Bench, spec: GraphSpec, **changes: Any) -> None:
@@ -149,7 +145,7 @@ def _graph(bench: Bench, spec: GraphSpec) -> None:
 
 def _files(bench: Bench, spec: GraphSpec) -> None:
     def add(files: list[UploadedFile]) -> None:
-        _change(bench, spec, files=list(dict.fromkeys([*spec.files, *_kept(bench, files)])))
+        _change(bench, spec, files=list(dict.fromkeys([*spec.files, *kept(bench.project, files)])))
 
     upload("More files for this graph", add, key=f"more-{spec.name}", several=True)
     for path in spec.files:

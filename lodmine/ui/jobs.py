@@ -38,7 +38,7 @@ class Job:
     def cancel(self) -> None:
         """It counts as ended at once; its thread stops at its next report of progress."""
         if self.running:
-            self.cancelled, self.error = True, "Cancelled. What was finished is kept."
+            self.cancelled, self.error = True, "Cancelled. Starting again goes on from what was finished."
             self._ended.set()
 
     def progress(self, step: str, done: float, total: float) -> None:

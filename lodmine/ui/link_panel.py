@@ -7,7 +7,7 @@ import streamlit as st
 
 from lodmine.errors import InputError, plural
 from lodmine.linking.links import Links
-from lodmine.linking.registry import LINKERS
+from lodmine.linking.registry import FOLLOWING, LINKERS
 from lodmine.linking.review import suggest_link
 from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.pipeline import Pipeline
@@ -96,6 +96,15 @@ def settings(bench: Bench, position: int) -> None:
     linker, change = LINKERS[spec.method], partial(change_link, bench, position)
     known = offers(bench, [process.graph_of(spec)])
 
+    def set_column(name: str) -> None:
+        """Names and IRIs need different methods, so the method follows where it must."""
+        pipeline = bench.pipeline()
+        table = Table(pipeline.table.frame[[name]], pipeline.table.text[[name]])
+        _, suggested = suggest_link(table, pipeline.source(process.graph_of(spec)))
+        change(column=name)
+        if spec.method != FOLLOWING and (suggested == "iri") != (spec.method == "iri"):
+            set_method(suggested)
+
     def set_method(method: str) -> None:
         change(
             method=method,
@@ -105,9 +114,7 @@ def settings(bench: Bench, position: int) -> None:
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        pick(
-            "Column", spec.column, known["column"], lambda name: change(column=name), key=f"column-{position}"
-        )
+        pick("Column", spec.column, known["column"], set_column, key=f"column-{position}")
         if len(process.graph) > 1:
             names = [graph.name for graph in process.graph]
             pick("Graph", spec.graph, names, lambda name: change(graph=name), key=f"graph-{position}")
@@ -126,14 +133,16 @@ def settings(bench: Bench, position: int) -> None:
 def tally(bench: Bench, position: int, links: Links) -> None:
     states = links.frame["state"].value_counts()
     linked = int(links.linked.sum())
-    figures = {
-        "Linked": f"{share(linked, len(links))} · {linked:,} of {len(links):,}",
-        "Unsure": states.get("unsure", 0),
-        "Not found": states.get("not found", 0) + states.get("empty", 0),
-        "Corrected by you": states.get("corrected", 0) + states.get("no match", 0),
+    others = {
+        "unsure": states.get("unsure", 0),
+        "not found": states.get("not found", 0) + states.get("empty", 0),
+        "corrected by you": states.get("corrected", 0) + states.get("no match", 0),
     }
-    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(label, value if isinstance(value, str) else f"{value:,}", border=True)
+    rest = "".join(f" <span>· {count:,} {what}</span>" for what, count in others.items() if count)
+    st.html(
+        f'<div class="lm-tally"><b>{share(linked, len(links))} linked</b><meter value="{linked / len(links)}"></meter>'
+        f"{linked:,} of {len(links):,} rows{rest}</div>"
+    )
     if links.failed.any():
         reason = links[int(links.failed.argmax())].reason
         st.warning(

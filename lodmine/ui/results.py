@@ -1,6 +1,7 @@
 """The Results page: the verdict, the grid, and a closer look at one cell."""
 
 import difflib
+from functools import lru_cache
 
 import pandas as pd
 import streamlit as st
@@ -14,20 +15,26 @@ from lodmine.evaluation.registry import METRICS, Metric
 from lodmine.evaluation.results import Results
 from lodmine.export.report import ODDEST, table_html, tables
 from lodmine.export.score_table import ScoreTable
+from lodmine.graph.names import short_name
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.project import Record
+from lodmine.table.cells import distinct_names
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import action, chart
 from lodmine.ui.text import age, callout, plain
 
 _MOST_OUTLIERS = 1_000
 
+# Results never change, so a click that asks for the same figure need not draw it again.
+_score_bars = lru_cache(maxsize=8)(score_bars)
+_close_look = lru_cache(maxsize=8)(close_look)
+
 
 def staleness(bench: Bench, run: Record) -> None:
     if not bench.project.is_current(run):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(
-                "The process has changed since this run, so what follows is out of date.",
+                f"{'An endpoint was asked anew' if run.stale else 'The process has changed'} since this run, so what follows is out of date.",
                 icon=":material/history:",
             )
             action("Run again", bench.run, key="run-again", icon="play_arrow", type="primary")
@@ -60,7 +67,7 @@ def grid(results: Results) -> Metric:
                 label_visibility="collapsed",
             )
         metric = METRICS[name or results.metric.name]
-        chart(score_bars(results, metric), "bars")
+        chart(_score_bars(results, metric), "bars")
         st.caption(f"{metric.title}: {metric.help[0].lower()}{metric.help[1:]}")
     left, right = st.columns([3, 2], border=True)
     with left:
@@ -96,7 +103,7 @@ def notes(results: Results) -> None:
 
 
 def pick_cell(results: Results, key: str) -> CellResult:
-    ranked, metric = views.ranked_cells(results), results.metric
+    ranked, metric = results.ranked, results.metric
     means = dict(zip(results.cells, results.scores_of(metric)["mean"], strict=True))
     titles = [
         f"{result.cell.title} — {metric.title} {metric.text(means[result])}"
@@ -114,7 +121,8 @@ def closer(results: Results) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("A closer look", anchor=False, width="stretch")
             result = pick_cell(results, "closer")
-        figures = close_look(results, result) if len(results.judged) else {}
+            positive = _positive(results)
+        figures = _close_look(results, result, positive) if len(results.judged) else {}
         for column, (title, figure) in zip(
             st.columns(len(figures)) if figures else (), figures.items(), strict=True
         ):
@@ -124,6 +132,16 @@ def closer(results: Results) -> None:
         if results.target.task == "outliers":
             st.markdown("**The oddest rows first**")
             ranking(views.outliers(results, [result]))
+
+
+def _positive(results: Results) -> int:
+    target = results.target
+    if target.task != "classification":
+        return target.positive
+    titles = distinct_names(f"Curves for {short_name(name)}" for name in target.classes)
+    return titles.index(
+        st.selectbox("Class", titles, target.positive, label_visibility="collapsed", width=240)
+    )
 
 
 def ranking(frame: pd.DataFrame) -> None:

@@ -1,6 +1,6 @@
 """The Data page's left half: where the rows come from, and what to predict."""
 
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import PurePath
 from typing import Any
 
@@ -21,7 +21,7 @@ from lodmine.sources.cube import QB, cubes_of
 from lodmine.store import digest
 from lodmine.table.read import Table, sheet_names
 from lodmine.ui.bench import Bench, Halt, part
-from lodmine.ui.controls import action, bound, chart, pick, upload
+from lodmine.ui.controls import action, bound, chart, kept, pick, upload
 from lodmine.ui.offers import offers
 from lodmine.ui.stages import TABLE, has_table
 from lodmine.ui.text import plain
@@ -45,6 +45,9 @@ _TASKS = {
     "clustering": "Find clusters",
 }
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
+
+
+_sheet_names = lru_cache(maxsize=16)(sheet_names)  # a project's files never change
 
 
 def show(bench: Bench) -> None:
@@ -109,7 +112,7 @@ def _file(bench: Bench) -> None:
     spec = bench.process.table
 
     def take(files: list[UploadedFile]) -> None:
-        _set_origin(bench, "path", bench.project.add_file(files[0].name, files[0].getvalue()))
+        _set_origin(bench, "path", kept(bench.project, files)[0])
         if bench.project.manifest.title == UNTITLED:
             bench.project.update(title=PurePath(files[0].name).stem)
 
@@ -121,7 +124,7 @@ def _file(bench: Bench) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":material/description: **{plain(PurePath(spec.path).name)}**", width="stretch")
-        if len(sheets := sheet_names(bench.process.path(spec.path))) > 1:
+        if len(sheets := _sheet_names(bench.process.path(spec.path))) > 1:
             pick(
                 "Sheet",
                 spec.sheet,

@@ -51,6 +51,8 @@ def show(bench: Bench) -> None:
         _symbols(chosen, names[row])
         _formulas(chosen, strategies)
     _table(weights, strategies)
+    if "binary" in weights and (weights["binary"][weights["T"].notna()] != 1).any():
+        st.caption("The kernel then scales each weight by √((i + 1) / (h + 1)), for round i of h.")
     with part():
         draw_surroundings(
             bench,
@@ -91,7 +93,7 @@ def draw_surroundings(
 def _symbols(feature: pd.Series, row: str) -> None:
     meanings = {
         "c": f"how often {row[:40]} has this feature",
-        "T": "all its counts of this kind, added up",
+        "T": "its counts added up; each link and direction has its own sum",
         "df": "the rows that have this feature: few means rare",
         "N": "all rows; in a comparison, the training rows",
     }
@@ -123,6 +125,7 @@ def _table(weights: pd.DataFrame, strategies: list[str]) -> None:
         "c": st.column_config.NumberColumn(
             "Value" if strategies == ["none"] else "c", format="localized", width=60
         ),
+        "T": st.column_config.NumberColumn("T", format="localized", width=50),
         "df": st.column_config.NumberColumn("df", format="localized", width=50),
     }
     for name in strategies:
@@ -138,6 +141,7 @@ def _table(weights: pd.DataFrame, strategies: list[str]) -> None:
     st.dataframe(
         weights[list(columns)],
         hide_index=True,
+        placeholder="",
         column_config=columns,
         height=min(36 * len(weights) + 38, 320),
     )

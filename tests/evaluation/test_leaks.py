@@ -372,3 +372,15 @@ def test_the_search_can_be_cancelled():
 
     with pytest.raises(Cancelled):
         find_leaks(graph_of([]), row_iris(SIZE), target_of(NUMBER), np.arange(SIZE), cancel)
+
+
+@pytest.mark.parametrize(("others", "found"), [(1, 1), (30, 0)])
+def test_a_name_among_a_crowd_that_points_at_the_row_is_no_leak(others, found):
+    triples = reverse(links("lists", [f"{colour}_{'x' * (at % 9 + 1)}" for at, colour in enumerate(COLOUR)]))
+    for turn in range(others):
+        triples += reverse(links("lists", [f"Other_{chr(97 + turn % 26)}{turn // 26 * 'x'}"] * SIZE))
+    builder = GraphBuilder()
+    builder.add(*zip(*triples, strict=True))
+    target = Target("classification", "colour", np.arange(SIZE), CODE, tuple(COLOURS))
+    iris = [[f"{EX}row{at}"] for at in range(SIZE)]
+    assert len(find_leaks(builder.build(), iris, target, np.arange(SIZE))) == found

@@ -45,7 +45,7 @@ def test_kernels_take_the_registrys_options(kernel):
     changed = {"depth": 3, "language": "en", "words": False}
     assert kernel(**changed).settings == Choice(kernel().set, changed).settings
     with pytest.raises(InputError, match='Did you mean "depth"'):
-        kernel(deep=2)
+        kernel(dept=2)
     with pytest.raises(InputError, match='"depth" must be at least 1'):
         kernel(depth=0)
 

@@ -46,11 +46,6 @@ learners = ["c45", {name = "knn", k = [3, 5]}]
 READING = {"sheet": "2020", "header": 2, "separator": "\t", "decimal": ","}
 EVERY_KEY = [
     {
-        "table": {"cube": "e:d"},
-        "graph": {"files": "a.nt", "partial": True},
-        "similar": {"like": "a", "top": 3},
-    },
-    {
         "table": {"path": "t.csv", "target": "y", "task": "outliers", "columns": ["a"], "min_count": 2},
         "graph": [
             {"name": "one", "files": ["a.nt"], "exclude": ["e:p"], "saved_from": "dbpedia"},
@@ -65,6 +60,11 @@ EVERY_KEY = [
         "features": {"set": "types+literals", "strategies": ["binary"]},
         "evaluate": {"learners": {"name": "knn", "k": 2}, "folds": 3, "repeats": 2, "seed": 7, "split": "s"},
         "leaks": {"guard": False, "allow": ["e:q"]},
+    },
+    {
+        "table": {"cube": "e:d"},
+        "graph": {"files": "a.nt", "partial": True},
+        "similar": {"like": "a", "top": 3},
     },
     {
         "table": {"instances": "e:C", "positive": "yes"},

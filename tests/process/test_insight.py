@@ -96,7 +96,7 @@ def test_the_map_parts_the_kinds_of_village(pipeline_of):
 def test_views_agree_with_the_scores(pipeline_of):
     results = pipeline_of().results()
     best = results.verdict.best
-    assert views.ranked_cells(results)[0] is best
+    assert results.ranked[0] is best
     assert np.trace(views.confusion(results, best)) / 61 == pytest.approx(results.verdict.score)
     wrong = views.predictions(results, best).eval("actual != predicted").to_numpy()
     assert wrong[: wrong.sum()].all()

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests import villages
-from tests.workbench.driving import serving
+from tests.workbench.driving import QUIET, serving
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +16,7 @@ def browser():
     if not path:
         pytest.skip("no Chromium on the PATH, and none named in LODMINE_BROWSER")
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=path, args=quiet)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture

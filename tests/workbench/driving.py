@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 
 from tests.servers import free_ports
 
+QUIET = ["--disable-background-networking", "--disable-component-update"]
+
 expect.set_options(timeout=90_000)
 
 

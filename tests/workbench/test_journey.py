@@ -104,6 +104,7 @@ def test_a_project_survives_a_killed_server_and_opens_elsewhere_to_score_new_row
         expect(stranger.locator("table.scores")).to_have_text(scores, use_inner_text=True)
         visit(stranger, "Apply")
         upload(stranger, "new-rows", files / "new.csv")
+        stranger.reload()
         expect(alert(stranger, "1 row of 12 did not link")).to_be_visible()
         predicted = pd.read_csv(download(stranger, re.compile(r"^download CSV$|^CSV$"), tmp_path))
 
@@ -225,7 +226,14 @@ def test_an_endpoint_serves_as_the_graph_and_can_be_saved(page, address, files, 
         tick(page, "Types")
         run(page)
         visit(page, "Apply")
-        saved = download(page, "Save the graph", tmp_path)
+        press(page, "Save the graph")
+        saved = download(page, "Download endpoint", tmp_path)
+    press(page, "Save the project")
+    assert zipfile.is_zipfile(download(page, "Download table", tmp_path))
+    visit(page, "Data")
+    press(page, "Refresh")
+    expect(alert(page, "Cannot reach")).to_be_visible()
+    expect(box(page, "results")).to_have_attribute("data-state", "done")
     assert len(lodmine.load_graph(saved)) > 60 * 6
 
 

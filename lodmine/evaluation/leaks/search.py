@@ -21,6 +21,7 @@ from lodmine.progress import Progress
 
 _MOST_NAMES = 500  # of a route's terms, the commonest; all are read once some are proven
 _FEWEST_ECHOES = 2
+_CROWD = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,7 @@ class Search:
             return
         nodes_only = not self._graph.terms.is_literal(route.stated.keys[:1])[0]
         proven = Hearing(route.stated, self._claims, self._answers).proven(self._trials, pooled=nodes_only)
-        if not proven:
+        if not proven or (ITSELF not in proven and _lost_in_a_crowd(route, self._claims.keys_of(proven))):
             return
         # Rows that the guard may not read have other members of the same families.
         ends = self._graph.subjects if route.arrives else self._graph.objects
@@ -112,6 +113,13 @@ class Search:
                 if hearing.agreeing(_FEWEST_ECHOES):
                     verb = "comes from the row's own" if route.arrives else "links to the row's own"
                     yield Suspect(route, hearing.match(verb, {ITSELF}), distinct(claims.keys))
+
+
+def _lost_in_a_crowd(route: Route, named: Ints) -> bool:
+    """Among the hundreds of things that point at a country, some name holds any word."""
+    stated = route.stated
+    telling = np.isin(stated.keys, named)
+    return route.arrives and telling.sum() * _CROWD < np.isin(stated.rows, stated.rows[telling]).sum()
 
 
 def _united(parts: Sequence[Ints]) -> Ints:

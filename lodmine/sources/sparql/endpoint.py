@@ -100,7 +100,11 @@ class Endpoint:
         return datetime.fromtimestamp(entry.value.value, UTC) if entry else None
 
     def refresh(self) -> None:
-        """Forget the cached answers, so that they are fetched again when next needed."""
+        """Forget the cached answers, so that they are fetched again when next needed.
+
+        If the endpoint does not answer now, that is an error, and the cache stays.
+        """
+        self._client.ask("SELECT ?s { ?s ?p ?o } LIMIT 1", silent, paged=False)
         self.store.put(digest("edition", self._identity), _new_edition(), 0, on_disk=True)
 
     def excluding(self, predicates: Iterable[str]) -> "Endpoint":
