@@ -12,7 +12,7 @@ from lodmine.graph.names import excluding
 from lodmine.linking.link import link_column
 from lodmine.progress import Progress, silent
 from lodmine.sources.files import files_key, read_files, read_rdflib
-from lodmine.sources.source import Source
+from lodmine.sources.source import Source, check_source
 from lodmine.store import default_store
 from lodmine.table import read
 
@@ -47,6 +47,7 @@ def link(
     table: pd.DataFrame, graph: Source, column: str, method: str = "label", **options: Any
 ) -> pd.DataFrame:
     """The table, with COLUMN_iri, COLUMN_label and COLUMN_score added. The options are the method's."""
+    check_source(graph)
     return link_column(read.Table.of(table), graph, column, method, options).added_to(table)
 
 

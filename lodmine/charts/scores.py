@@ -13,6 +13,7 @@ from lodmine.evaluation.results import Results
 from lodmine.features.registry import STRATEGIES
 
 _PANEL_GAP = 0.03
+_BAR_HEIGHT, _SET_GAP = 20, 0.8
 
 
 def direction(metric: Metric) -> str:
@@ -22,13 +23,11 @@ def direction(metric: Metric) -> str:
 def score_bars(results: Results, metric: Metric) -> Figure:
     """A panel for each learner, a bar for each feature set and strategy, and the baseline across them."""
     frame = views.grid(results, metric).dropna(subset="mean")
-    sets, learners = (list(frame[column].unique()) for column in ("features_title", "learner_title"))
+    learners = list(frame["learner_title"].unique())
     lines = frame[["features_title", "strategy"]].drop_duplicates()
-    siblings = lines.groupby("features_title")["strategy"]
-    most = siblings.size().max()
-    thickness = 0.8 / most
-    offset = (siblings.cumcount() - (siblings.transform("size") - 1) / 2) * thickness
-    frame = frame.merge(lines.assign(y=lines["features_title"].map(sets.index) + offset))
+    lines["y"] = np.arange(len(lines)) + _SET_GAP * pd.factorize(lines["features_title"])[0]
+    middles, span = lines.groupby("features_title", sort=False)["y"].mean(), [lines["y"].max() + 0.8, -0.8]
+    frame = frame.merge(lines)
     baseline = views.baseline_score(results, metric)
     start = min(0, 1.04 * frame["mean"].min())  # a silhouette or an ARI may be below 0
     end = 1.04 * np.nanmax([(frame["mean"] + frame["std"].fillna(0)).max(), baseline])
@@ -46,26 +45,24 @@ def score_bars(results: Results, metric: Metric) -> Figure:
         )
         for strategy, cells in frame[frame["learner_title"] == learner].groupby("strategy", sort=False):
             first = all(trace.get("legendgroup") != strategy for trace in traces)
-            traces.append(
-                _bars(cells, str(strategy), metric, thickness) | {"xaxis": axis, "showlegend": first}
-            )
+            traces.append(_bars(cells, str(strategy), metric) | {"xaxis": axis, "showlegend": first})
         name = f"Baseline {metric.text(baseline)}"
         traces.append(
-            style.dashed(
-                [baseline] * 2, [-0.5, len(sets) - 0.5], name, xaxis=axis, showlegend=not at, legendrank=2000
-            )
+            style.dashed([baseline] * 2, span, name, xaxis=axis, showlegend=not at, legendrank=2000)
         )
     layout["annotations"].append(
         _note(f"{direction(metric)}, ± one standard deviation", 0.5, 0, yanchor="top", yshift=-26)
     )
     return style.figure(
         traces,
-        130 + len(sets) * max(44, 21 * most + 10),
+        150 + round(_BAR_HEIGHT * span[0]),
         barmode="overlay",
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
         margin={"l": 8, "r": 16, "t": 66, "b": 56},
-        yaxis=style.downwards([style.wrapped(name) for name in sets]),
+        yaxis=style.names_axis(
+            [style.wrapped(name, 34, 2) for name in middles.index], tickvals=middles.tolist(), range=span
+        ),
         **layout,
     )
 
@@ -74,7 +71,7 @@ def _note(text: str, x: float, y: float, **placing: Any) -> dict[str, Any]:
     return {"text": text, "x": x, "y": y, "xref": "paper", "yref": "paper", "showarrow": False} | placing
 
 
-def _bars(cells: pd.DataFrame, strategy: str, metric: Metric, thickness: float) -> dict[str, Any]:
+def _bars(cells: pd.DataFrame, strategy: str, metric: Metric) -> dict[str, Any]:
     title = STRATEGIES[strategy].title
     return {
         "type": "bar",
@@ -84,7 +81,7 @@ def _bars(cells: pd.DataFrame, strategy: str, metric: Metric, thickness: float) 
         "legendrank": STRATEGIES.names.index(strategy),
         "x": cells["mean"].tolist(),
         "y": cells["y"].tolist(),
-        "width": thickness * 0.88,
+        "width": 0.88,
         "marker": {"color": style.STRATEGY_COLOURS[strategy], "cornerradius": 2},
         "error_x": {"array": cells["std"].tolist(), "color": "#6B7280", "thickness": 1.5, "width": 2},
         "text": [metric.text(mean) for mean in cells["mean"]],

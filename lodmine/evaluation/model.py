@@ -41,7 +41,10 @@ def fit_weighting(cell: Cell, training: Sequence[Block], labels: Labels | None) 
     choice = cell.features.choice
     weighting = Weighting(training, cell.strategy, labels, **(choice.fitted if choice else {}))
     if not weighting.width:
-        raise InputError(f'"{cell.features.title}" gives no features for these rows. Choose another set.')
+        raise InputError(
+            f'"{cell.features.title}" gives no features for these rows: the graph has none, or the '
+            'leak guard, "exclude" or "min_frequency" left none. Change that, or choose another set.'
+        )
     return weighting
 
 

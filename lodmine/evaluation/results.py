@@ -77,9 +77,10 @@ class Results:
 
     @cached_property
     def judged(self) -> Ints:
-        """The predictions that have a truth to be held against, or that, as clusters do, need none."""
-        has_truth = ~np.isnan(self.target.values[self.tested.rows])
-        return np.flatnonzero(has_truth | (self.target.task == "clustering"))
+        """The predictions that are scored: those with a truth to be held against, or linked rows' clusters."""
+        if self.target.task == "clustering":  # unlinked rows are all alike, and would flatter the silhouette
+            return np.flatnonzero(self.linked[self.tested.rows])
+        return np.flatnonzero(~np.isnan(self.target.values[self.tested.rows]))
 
     @cached_property
     def units(self) -> Ints:

@@ -85,7 +85,7 @@ def read_target(
         )
     if task == "regression":
         return Target(task, column, rows, stated.to_numpy(float)[rows], notes=notes)
-    if len(levels) > MOST_CLASSES or len(levels) == len(rows):
+    if len(levels) > MOST_CLASSES or len(levels) == len(rows) or len(levels) > max(len(rows) / 2, 20):
         raise InputError(
             f'The target "{column}" has {len(levels):,} different values in {len(rows):,} rows, too many for '
             'classes. Choose another column, predict it as a number, or drop rare values with "min_count".'

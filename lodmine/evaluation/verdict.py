@@ -10,11 +10,13 @@ from lodmine.evaluation.bootstrap import Draws, interval
 from lodmine.evaluation.cells import CellResult
 from lodmine.evaluation.registry import Metric
 from lodmine.features.registry import STRATEGIES
+from lodmine.options import UNSUPERVISED, Task
 
 if TYPE_CHECKING:
     from lodmine.evaluation.results import Results
 
 _LEAST_DRAWS = 50
+_LEAST_SILHOUETTE = 0.25  # Kaufman and Rousseeuw see no substantial structure below it
 
 
 @dataclass(frozen=True)
@@ -88,13 +90,19 @@ def judge(results: "Results") -> Verdict:
         graph_helps=bool(with_graph) and draws.beats(with_graph, without_graph),
         level=tuple(scored[at] for at in draws.level_with(best)),
     )
+    if metric.name == "silhouette" and verdict.estimate < _LEAST_SILHOUETTE:  # even noise scores above 0
+        verdict = replace(verdict, beats_baseline=False, graph_helps=False)
     details = [_lead(verdict, len(learnt))] if verdict.beats_baseline else []
     if with_graph and len(without_graph) > 1:
         details.append(_graph_sentence(verdict, metric, estimate(without_graph), estimate(with_graph)))
-    return replace(verdict, sentence=_sentence(verdict, metric), details=tuple(filter(None, details)))
+    return replace(
+        verdict,
+        sentence=_sentence(verdict, metric, results.target.task),
+        details=tuple(filter(None, details)),
+    )
 
 
-def _sentence(verdict: Verdict, metric: Metric) -> str:
+def _sentence(verdict: Verdict, metric: Metric, task: Task) -> str:
     assert verdict.best is not None
     cell = verdict.best.cell
     low, high = map(metric.text, verdict.interval)
@@ -102,7 +110,10 @@ def _sentence(verdict: Verdict, metric: Metric) -> str:
     baseline = metric.text(verdict.baseline)
     if cell.is_baseline:
         return f"Nothing beats the baseline ({name} {baseline}): these features do not help here."
-    expected = f"{name} {metric.text(verdict.estimate)} on new rows (95% interval {low} to {high})"
+    where = "" if task in UNSUPERVISED else " on new rows"
+    expected = f"{name} {metric.text(verdict.estimate)}{where} (95% interval {low} to {high})"
+    if metric.name == "silhouette" and not verdict.beats_baseline:
+        return f"The clusters overlap, so take them as a rough map: the clearest, from {cell.title}, have {expected}."
     if not verdict.beats_baseline:
         return f"Nothing beats the baseline ({baseline}) beyond chance: from the best, {cell.title}, expect {expected}."
     weighted = "" if cell.strategy == "none" else f", weighted by {STRATEGIES[cell.strategy].title}"
@@ -118,11 +129,11 @@ def _lead(verdict: Verdict, compared: int) -> str:
         return ""
     if not rivals:
         return f"Its lead is real: it is clearly ahead of {plural(compared - 1, 'other combination')}."
-    return f"Its lead may be luck: {rivals} of the {compared - 1} others cannot be told from it."
+    return f"Its lead may be luck: {rivals} of {plural(compared - 1, 'other')} cannot be told from it."
 
 
 def _graph_sentence(verdict: Verdict, metric: Metric, own: float, both: float) -> str:
-    scores = f"{metric.text(both)} with it, {metric.text(own)} from the table's own columns alone"
+    scores = f"at best, expect {metric.text(both)} with it and {metric.text(own)} without it"
     return (
         f"The graph helps: {scores}." if verdict.graph_helps else f"The graph adds nothing clear: {scores}."
     )

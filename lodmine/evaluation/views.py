@@ -115,16 +115,14 @@ def outliers(results: Results, cells: Sequence[CellResult]) -> pd.DataFrame:
 
 def clusters(results: Results, result: CellResult) -> pd.DataFrame:
     """Each row's cluster, from 1, and how well it sits there."""
-    truth, predicted, _, silhouettes = results.outcome(result)
-    target = results.target
+    found, target = result.predictions, results.target
+    assert found is not None
     frame = _rows(results, results.tested.rows).assign(
-        cluster=target.shown(predicted), silhouette=silhouettes
+        cluster=target.shown(found.predicted), silhouette=found.silhouettes
     )
-    return (
-        frame.assign(known_class=pd.Series(truth).map(dict(enumerate(target.classes))))
-        if target.classes
-        else frame
-    )
+    if target.classes:
+        frame["known_class"] = pd.Series(target.values).map(dict(enumerate(target.classes)))
+    return frame
 
 
 def savings(results: Results) -> pd.DataFrame:

@@ -54,6 +54,8 @@ class Block:
     traits: Traits | None = None
     dropped: Floats | None = None
     """For each row, its counts in columns that were too rare to keep."""
+    patterns: frozenset[str] = frozenset()
+    """Those of a filter that fitted one of its features."""
     set: str = ""
     column: str = ""
     """The feature set that made it, and the table's column whose link it follows."""

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from lodmine.arrays import Bools, Ints, distinct, spread
+from lodmine.errors import InputError
 from lodmine.features.block import Block, Feature, count_matrix
 from lodmine.features.choice import Choice
 from lodmine.features.traits import Around, Traits
@@ -62,21 +63,33 @@ def _no_resources(width: int) -> tuple[Ints, Sequence[str]]:
 
 
 def _filtered(block: Block, choice: Choice, graph: Graph) -> Block:
-    include, exclude = choice.scope["include"], choice.scope["exclude"]
+    include, exclude = choice.scope["include"] or (), choice.scope["exclude"] or ()
     if not include and not exclude:
         return block
     texts = [(feature.name, *feature.iris) for feature in block.describe(np.arange(len(block.keys)))]
 
-    def fitting(patterns: Sequence[str]) -> Bools:
-        forms = (form for pattern in patterns for form in (pattern, expand(pattern, graph.prefixes)))
-        fits = re.compile(
-            "|".join(re.escape(form).replace(r"\*", ".*") for form in forms), re.IGNORECASE
-        ).fullmatch
+    def fitting(pattern: str) -> Bools:
+        forms = (re.escape(form).replace(r"\*", ".*") for form in (pattern, expand(pattern, graph.prefixes)))
+        fits = re.compile("|".join(forms), re.IGNORECASE).fullmatch
         return np.array([any(map(fits, each)) for each in texts], bool)
 
-    return block.narrowed(
-        np.flatnonzero(fitting(include or ["*"]) & ~(fitting(exclude) if exclude else np.False_))
-    )
+    fit = {pattern: fitting(pattern) for pattern in (*include, *exclude)}
+    kept = np.any([fit[pattern] for pattern in include], axis=0) if include else np.ones(len(texts), bool)
+    for pattern in exclude:
+        kept = kept & ~fit[pattern]
+    fitted = frozenset(pattern for pattern, which in fit.items() if which.any())
+    return replace(block.narrowed(np.flatnonzero(kept)), patterns=fitted)
+
+
+def check_patterns(blocks: Sequence[Block], choice: Choice) -> None:
+    """A misspelt pattern would leave in what it was meant to drop, so one that fits nothing is an error."""
+    for key in ("include", "exclude"):
+        for pattern in choice.scope[key] or ():
+            if not any(pattern in block.patterns for block in blocks):
+                raise InputError(
+                    f'No feature of "{choice.set}" fits the {key} pattern "{pattern}". Check its spelling, '
+                    "write a full IRI if the graph does not declare its prefix, or take it out."
+                )
 
 
 def _frequent(block: Block, min_frequency: int) -> Block:

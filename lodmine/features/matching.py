@@ -16,7 +16,7 @@ _MOST_ROWS = 1_000
 _LEAST_ROWS = 5
 _OVERLAP, _LEAST_OVERLAP = 0.7, 0.3
 _LEAST_VALUES = 3
-_TOLERANCE = 0.05
+_TOLERANCE, _OF_SPREAD = 0.05, 0.1
 
 
 class Merge(NamedTuple):
@@ -97,7 +97,10 @@ def strength(merge: Merge) -> tuple[str, float]:
 def _overlaps(pairs: pd.DataFrame, *, numbers: bool) -> dict[Pair, tuple[int, float, int]]:
     """For pairs of properties: the rows with both, the share of them that agree, and on how many values."""
     if numbers:
-        agreeing = pairs[np.isclose(pairs["number_x"], pairs["number_y"], rtol=_TOLERANCE)]
+        # Any two recent years are within 5%, so the gap must also be small beside the property's spread.
+        spread = pairs.groupby("predicate_y")["number_y"].transform("std", ddof=0)
+        allowed = np.minimum(_TOLERANCE * pairs["number_y"].abs(), _OF_SPREAD * spread)
+        agreeing = pairs[(pairs["number_x"] - pairs["number_y"]).abs() <= allowed]
     else:
         agreeing = pairs[pairs["value_x"] == pairs["value_y"]]
     by, value = ["predicate_x", "predicate_y"], "number_x" if numbers else "value_x"

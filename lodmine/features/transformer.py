@@ -12,12 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 from lodmine.errors import InputError
 from lodmine.features.block import Block, unique_names
 from lodmine.features.choice import Choice, usual_strategies
-from lodmine.features.counting import RowEntities, RowIris, count_rows, is_transductive
+from lodmine.features.counting import RowEntities, RowIris, check_patterns, count_rows, is_transductive
 from lodmine.features.labels import Labels
 from lodmine.features.needs import needs_of
 from lodmine.features.weighting import Weighting, is_supervised
 from lodmine.graph.names import iris_in
-from lodmine.sources.source import Source, graph_around
+from lodmine.sources.source import Source, check_source, graph_around
 from lodmine.table.cells import cell_text
 
 
@@ -60,8 +60,10 @@ class GraphFeatures(TransformerMixin, BaseEstimator):
         return Choice(self.features) if isinstance(self.features, str) else self.features
 
     def _fit(self, X: Any, y: Any) -> list[Block]:
+        check_source(self.graph)
         iris = self._iris(X)
         blocks = self._count(iris, must_link=True)
+        check_patterns(blocks, self._choice)
         strategy = self.strategy or usual_strategies(self._choice.set)[0]
         supervised = y is not None and is_supervised(strategy, self._choice.fitted["select"])
         self.weighting_ = Weighting(

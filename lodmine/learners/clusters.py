@@ -13,7 +13,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.metrics.pairwise import euclidean_distances
 
 from lodmine.arrays import Floats, Ints
-from lodmine.errors import InputError
+from lodmine.errors import InputError, plural
 from lodmine.learners.base import Estimator, require_room
 from lodmine.learners.matrices import Rows
 
@@ -35,7 +35,7 @@ class Clusterer(ClusterMixin, Estimator):
         kinds = len(np.unique(rows @ np.random.default_rng(0).random(rows.shape[1])))
         if kinds < (self.k or 2):
             raise InputError(
-                f"These features tell only {kinds} kinds of row apart, too few for {self.k or 2} clusters. "
+                f"These features show only {plural(kinds, 'kind')} of row, too few for {self.k or 2} clusters. "
                 'Choose other features, or a lower "k".'
             )
         counts = [self.k] if self.k else [count for count in _TRIED if count <= kinds]

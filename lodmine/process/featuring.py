@@ -14,7 +14,7 @@ from lodmine.evaluation.results import Finding
 from lodmine.features.block import Block
 from lodmine.features.choice import Choice
 from lodmine.features.columns import own_columns
-from lodmine.features.counting import RowEntities, RowIris, count_rows, of_link
+from lodmine.features.counting import RowEntities, RowIris, check_patterns, count_rows, of_link
 from lodmine.features.needs import needs_of
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import compact, expand
@@ -199,7 +199,9 @@ class Featuring(Inputs):
         def count_all() -> Blocks:
             self.progress(f"Counting {choice.set}", 0, 0)
             each = (self.count(spec, links.iris, choice, leaks) for spec, links in self.usable_links)
-            return Blocks(block for blocks in each for block in blocks)
+            counted = Blocks(block for blocks in each for block in blocks)
+            check_patterns(counted, choice)
+            return counted
 
         return self.remember(self.counts_key(choice, leaks), count_all)
 

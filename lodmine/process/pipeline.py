@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from lodmine.arrays import Ints
 from lodmine.errors import InputError, listing, plural
@@ -105,13 +106,15 @@ class Pipeline(Featuring):
     @cached_property
     def row_names(self) -> list[str]:
         """What to call each of the table's rows: its linked cells, or the labels of cells that are IRIs."""
-        parts = []
+        names: dict[str, pd.Series] = {}
         for spec, links in self.usable_links:
             cells = self.table.text[links.column]
-            parts.append(
-                links.frame["label"].fillna(cells) if spec.method == "iri" else cells.str.slice(0, 100)
+            names.setdefault(
+                links.column,
+                links.frame["label"].fillna(cells) if spec.method == "iri" else cells.str.slice(0, 100),
             )
-        return list(parts[0].str.cat(parts[1:], sep=" ↔ ") if parts[1:] else parts[0])
+        first, *others = names.values()
+        return list(first.str.cat(others, sep=" ↔ ") if others else first)
 
     def _without_cells(self) -> Results:
         rows = self.target.rows
@@ -136,12 +139,12 @@ class Pipeline(Featuring):
             yield from getattr(self.source(spec), "notes", ())
             if spec.partial:
                 yield f'"{spec.name}" is the part of a graph that the project needed. Other features may lack facts.'
-        for _, links in self.checked_links:
+        for link, links in self.checked_links:
             cells = self.table.text[links.column][~links.linked]
             if len(cells):
                 names = listing((cell[:60] or "(empty)" for cell in cells.unique()), 5)
                 yield (
-                    f'"{links.column}": {len(links) - len(cells):,} of {plural(len(links), "row")} found in the '
+                    f'"{self.link_title(link)}": {len(links) - len(cells):,} of {plural(len(links), "row")} found in the '
                     f"graph. The others stay in, with no features from it: {names}."
                 )
 

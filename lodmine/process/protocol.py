@@ -45,14 +45,9 @@ def make_protocol(spec: EvaluateSpec, table: Table, target: Target, links: Seque
         if len(target) < LEAST_ROWS:
             raise InputError(f"This task needs at least {LEAST_ROWS} rows. Add some.")
         everything = np.arange(len(target))
-        return Protocol(
-            problem,
-            [splits.Split(everything, everything)],
-            "the rows with a verdict"
-            if target.task == "outliers" and not np.isnan(target.values).all()
-            else "all rows",
-            True,
-        )
+        judged = "the linked rows" if target.task == "clustering" else "the rows with a verdict"
+        title = "all rows" if target.task == "outliers" and not target.column else judged
+        return Protocol(problem, [splits.Split(everything, everything)], title, True)
 
     if spec.split or spec.order:
         parts, title, notes = _stated_splits(spec, table, target)

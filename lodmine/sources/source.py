@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from lodmine.errors import InputError
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import excluding
 from lodmine.graph.needs import Needs
@@ -13,6 +14,13 @@ from lodmine.sources.sparql.survey import summarise_endpoint
 from lodmine.store import digest
 
 Source = Graph | Endpoint
+
+
+def check_source(source: object) -> None:
+    if not isinstance(source, Source):
+        raise InputError(
+            "That is no lodmine graph. Make one with lodmine.load_graph(...) or lodmine.Endpoint(...)."
+        )
 
 
 def graph_around(source: Source, iris: Iterable[str], needs: Needs, progress: Progress = silent) -> Graph:

@@ -151,7 +151,9 @@ def download(label: str, name: str, make: Callable[[], bytes | str], **settings:
 
 
 def chart(figure: Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+    # Under one key, Streamlit would keep the height of the figure that stood there before.
+    height = figure.layout.height
+    st.plotly_chart(figure, key=f"{key}-{height}", height=height, config={"displayModeBar": False})
 
 
 def option_controls(

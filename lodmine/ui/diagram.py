@@ -11,6 +11,7 @@ import streamlit as st
 
 from lodmine.errors import InputError, plural
 from lodmine.graph.summary import Summary
+from lodmine.linking.registry import FOLLOWING
 from lodmine.process import insight
 from lodmine.process.description import GraphSpec
 from lodmine.process.inputs import NotReady
@@ -73,9 +74,16 @@ def boxes(bench: Bench) -> list[Box]:
             Box(
                 f"link {at}",
                 "link",
-                f"Link {spec.column}",
+                f"Link {spec.column}" if spec.method != FOLLOWING else f"Follow to {spec.graph}",
                 1,
-                ("table", f"graph {process.graph_of(spec).name}"),
+                (
+                    "table",
+                    *(
+                        f"graph {each.name}"
+                        for each in process.graph
+                        if spec.method == FOLLOWING or each == process.graph_of(spec)
+                    ),
+                ),
             ),
             stages.link_stage(at, spec)._replace(key=partial(Pipeline.found_key, spec=spec)),
             lambda found: f"{share(found.linked.sum(), len(found))} linked" if found.linked.any() else "",

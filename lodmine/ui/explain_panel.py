@@ -182,7 +182,7 @@ class Explained:
         target = self.results.target
         if target.task != "clustering":
             return target
-        found = self.results.outcome(self.result).predicted
+        found = views.clusters(self.results, self.result)["cluster"].to_numpy() - 1
         return replace(
             target, values=found, classes=tuple(f"Cluster {at + 1}" for at in range(int(found.max()) + 1))
         )

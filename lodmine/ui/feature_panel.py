@@ -164,6 +164,8 @@ def _size(bench: Bench, spec: FeatureSpec, position: int) -> None:
             f"{most.features:,} features · {most.per_row:,.0f} a row · "
             f"{most.fill:.{1 if most.fill < 0.1 else 0}%} filled"
         )
+    if any(each.fitted[step] != "none" for each in tried for step in ("select", "fuse")):
+        said += ", before selecting or fusing"
     st.container(key=f"size-{position}").caption(said)
 
 

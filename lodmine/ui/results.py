@@ -33,10 +33,8 @@ _close_look = lru_cache(maxsize=8)(close_look)
 def staleness(bench: Bench, run: Record) -> None:
     if not bench.project.is_current(run):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(
-                f"{'An endpoint was asked anew' if run.stale else 'The process has changed'} since this run, so what follows is out of date.",
-                icon=":material/history:",
-            )
+            cause = "An endpoint was asked anew" if run.stale else "The process has changed"
+            st.warning(f"{cause} since this run, so what follows is out of date.", icon=":material/history:")
             action("Run again", bench.run, key="run-again", icon="play_arrow", type="primary")
 
 
@@ -78,9 +76,12 @@ def grid(results: Results) -> Metric:
             st.subheader("Strategies over the whole grid", anchor=False)
             chart(rank_bars(ranks), "ranks")
             st.caption("Each is ranked against the others under every feature set and learner.")
-        for at, sweep in enumerate(views.sweeps(results, metric)):
-            st.subheader(plain(sweep.title), anchor=False)
-            chart(sweep_map(sweep, metric), f"sweep-{at}")
+        if sweeps := {sweep.title: sweep for sweep in views.sweeps(results, metric)}:
+            st.subheader("Sweeps", anchor=False)
+            chart(
+                sweep_map(sweeps[st.selectbox("Sweep", list(sweeps), label_visibility="collapsed")], metric),
+                "sweep",
+            )
         notes(results)
     return metric
 

@@ -374,13 +374,31 @@ def test_the_search_can_be_cancelled():
         find_leaks(graph_of([]), row_iris(SIZE), target_of(NUMBER), np.arange(SIZE), cancel)
 
 
+def colour_leaks(triples):
+    builder = GraphBuilder()
+    builder.add(*zip(*triples, strict=True))
+    target = Target("classification", "colour", np.arange(SIZE), CODE, tuple(COLOURS))
+    return find_leaks(builder.build(), [[f"{EX}row{at}"] for at in range(SIZE)], target, np.arange(SIZE))
+
+
 @pytest.mark.parametrize(("others", "found"), [(1, 1), (30, 0)])
 def test_a_name_among_a_crowd_that_points_at_the_row_is_no_leak(others, found):
     triples = reverse(links("lists", [f"{colour}_{'x' * (at % 9 + 1)}" for at, colour in enumerate(COLOUR)]))
     for turn in range(others):
         triples += reverse(links("lists", [f"Other_{chr(97 + turn % 26)}{turn // 26 * 'x'}"] * SIZE))
-    builder = GraphBuilder()
-    builder.add(*zip(*triples, strict=True))
-    target = Target("classification", "colour", np.arange(SIZE), CODE, tuple(COLOURS))
-    iris = [[f"{EX}row{at}"] for at in range(SIZE)]
-    assert len(find_leaks(builder.build(), iris, target, np.arange(SIZE))) == found
+    assert len(colour_leaks(triples)) == found
+
+
+@pytest.mark.parametrize(
+    ("triples", "predicates"),
+    [
+        (
+            [(node(f"row{at}"), node(f"is_{colour}"), literal(True)) for at, colour in enumerate(COLOUR)],
+            ["is_blue", "is_green", "is_red"],
+        ),
+        (has("title", [f"Name{at} ({colour})" for at, colour in enumerate(COLOUR)]), ["title"]),
+        (has("red_tape", ["some"] * SIZE) + has("title", [f"Name{at} (red)" for at in range(SIZE)]), []),
+    ],
+)
+def test_a_class_in_a_predicates_name_or_a_labels_qualifier_is_a_leak(triples, predicates):
+    assert [leak.predicate for leak in colour_leaks(triples)] == [EX + name for name in predicates]

@@ -69,7 +69,9 @@ def test_the_known_leaks_are_found_and_no_others(data, folder, column, expected)
 def test_films_lose_their_year_categories_and_keep_the_others(data):
     graph, iris, target, _ = case(data, "films", "year", "years.csv")
     leaks = find_leaks(graph, iris, target, np.arange(len(target)))
-    assert names(leaks) == ["subject"]
+    assert names(leaks) == ["label", "subject"]
+    titles, *leaks = leaks
+    assert all(re.search(r"\(\d{4} .*film\)", title) for title in titles.objects)
     left = without_leaks(graph, leaks)
     kept = set(map(local_name, left.terms.iris(left.objects[left.having([leaks[0].predicate])])))
     assert not [name for name in kept if re.fullmatch(r"\d{4} (horror )?films|\d{4}s drama films", name)]

@@ -125,3 +125,8 @@ def test_dropping_rare_features_early_changes_no_weight(data):
         for blocks in (whole, early)
     )
     assert np.allclose(late.toarray(), soon.toarray())
+
+
+def test_a_pattern_that_fits_nothing_is_refused(animals):
+    with pytest.raises(lodmine.InputError, match='exclude pattern "zoo:Cat"'):
+        GraphFeatures(animals, Choice("types", {"exclude": ["zoo:Cat"]})).fit(IRIS)

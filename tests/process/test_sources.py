@@ -16,11 +16,11 @@ HEAD = """@prefix a: <http://a.example/> . @prefix b: <http://b.example/> . @pre
 """
 GRAPHS = {
     "a": "".join(
-        f"a:t{n} a:people {100 * n} ; a:height {n} ; a:land a:L{n % 4} ; owl:sameAs b:t{n} .\n"
+        f"a:t{n} a:people {100 * n} ; a:height {n} ; a:begun {1950 + 3 * n} ; a:land a:L{n % 4} ; owl:sameAs b:t{n} .\n"
         for n in range(1, 13)
     ),
     "b": "".join(
-        f"b:t{n} b:inhabitants {102 * n} ; b:height {1000 * n} ; b:state b:L{n % 4} ; b:founded {n * n} .\n"
+        f"b:t{n} b:inhabitants {102 * n} ; b:height {1000 * n} ; b:state b:L{n % 4} ; b:ended {2000 + n} .\n"
         for n in range(2, 14)
     ),
     "c": "c:size owl:equivalentProperty a:people .\n"

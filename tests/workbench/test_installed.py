@@ -23,5 +23,5 @@ def test_a_wheel_carries_the_pages_the_theme_and_the_examples(page, tmp_path):
     path = os.pathsep.join([str(tmp_path / "installed"), *site.getsitepackages()])
     with serving(command=(sys.executable, "-S", "-m", "lodmine"), cwd=tmp_path, PYTHONPATH=path) as address:
         page.goto(f"{address}/?example=countries")
-        expect(page.locator(".st-key-bars .barlayer .point").first).to_be_visible()
+        expect(page.locator("[class*=st-key-bars] .barlayer .point").first).to_be_visible()
         expect(page.get_by_role("button", name="See why")).to_have_css("background-color", "rgb(85, 81, 200)")

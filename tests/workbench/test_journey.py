@@ -50,7 +50,7 @@ def test_uploaded_files_reach_the_charts_and_a_change_marks_only_what_follows(pa
 
     expect(page.locator(".lm-sentence")).to_contain_text(re.compile(r"on Types.*accuracy 0\.[78]"))
     expect(page.locator(".scores td.number")).to_have_count(7 * 3)
-    expect(page.locator(".st-key-bars .barlayer .point")).to_have_count(7 * 3)
+    expect(page.locator("[class*=st-key-bars] .barlayer .point")).to_have_count(7 * 3)
     expect(page.get_by_text("Confusion matrix")).to_be_visible()
     expect(box(page, "results")).to_have_attribute("data-state", "done")
 
@@ -70,7 +70,7 @@ def test_uploaded_files_reach_the_charts_and_a_change_marks_only_what_follows(pa
 @pytest.mark.parametrize("example", EXAMPLES.names)
 def test_an_example_link_opens_its_results_and_every_page_works(page, address, example):
     page.goto(f"{address}/?example={example}")
-    expect(page.locator(".st-key-bars .barlayer .point").first).to_be_visible()
+    expect(page.locator("[class*=st-key-bars] .barlayer .point").first).to_be_visible()
     for name in ("Data", "Link", "Features", "Compare", "Apply", "Explain"):
         visit(page, name)
         expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)

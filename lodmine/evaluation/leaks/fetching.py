@@ -32,7 +32,7 @@ def graph_to_search(source: Source, iris: RowIris, progress: Progress) -> Graph:
     entities = near.terms.known(wanted)
     needs = GUARD_NEEDS
     if arriving := _arriving_in_few(near, entities):
-        needs |= Needs.along(Hop(("in",), via=arriving))
+        needs |= Needs.along(Hop(("in",), via=arriving), Hop())
     if leading_on := _leading_on(near, entities):
         needs |= Needs.along(Hop(via=leading_on), Hop())
     return graph_around(source, wanted, needs, progress)

@@ -40,6 +40,9 @@ class TermReader:
         literal = self._graph.terms.is_literal(terms)
         texts = self._graph.terms.literals(terms[literal]).text
         yield from self._read(terms[literal], texts)
+        # Each title is a family of its own, but "(1995 film)" after it is not.
+        qualifiers = pc.extract_regex(texts, r"\((?P<qualifier>[^()]+)\)$").field("qualifier")
+        yield from self._read(terms[literal], qualifiers.fill_null(""), "qualifier")
         nodes = np.setdiff1d(terms[~literal], [claim.key for claim in self._classes])
         owners, names = self._labels(nodes)
         yield from self._read(nodes[owners], names, "label")

@@ -54,7 +54,32 @@ class Search:
             progress("Looking for leaks", done, len(self._routes))
             if len(route.stated.rows) >= FEWEST_ROWS:
                 found += self._on(route)
-        return found + list(self._echoes())
+        return [*found, *self._echoes(), *self._named_predicates()]
+
+    def _named_predicates(self) -> Iterator[Suspect]:
+        """Predicates such as is_red, which give a class away by being stated at all."""
+        routes = {route.predicates[0]: route for route in self._routes if len(route.predicates) == 1}
+        if not self._answers.classes or not routes:
+            return
+        pairs = np.unique(
+            np.vstack(
+                [
+                    np.c_[route.stated.rows, np.full(len(route.stated.rows), key)]
+                    for key, route in routes.items()
+                ]
+            ),
+            axis=0,
+        )
+        claims = Claims.of(self._reader.claims(np.array(sorted(routes))))
+        hearing = Hearing(Stated(*pairs.T), claims, self._answers)
+        if proven := hearing.proven(self._trials):
+            for route in map(routes.__getitem__, claims.keys_of(proven).tolist()):
+                yield Suspect(
+                    route,
+                    Match.of(
+                        "is named after the row's own", route.stated, np.ones(len(route.stated.rows), bool)
+                    ),
+                )
 
     def _worded(self, terms: Ints) -> Ints:
         """Without the literals that are numbers, which have rules of their own."""

@@ -29,7 +29,10 @@ class Algebra:
             with _parsing:
                 self.root = translateQuery(parseQuery(self.select.text), base=RELATIVE_BASE).algebra
         except Exception as error:  # rdflib raises a bare Exception for an unknown prefix
-            raise InputError(f"The query cannot be read: {' '.join(str(error).split())}.") from error
+            raise InputError(
+                f"The query cannot be read: {' '.join(str(error).split())}. "
+                "Check its brackets, and that each prefix has a PREFIX line."
+            ) from error
         self._patterns = _patterns(self.root)
 
     @property
