@@ -1,17 +1,18 @@
 """What each cluster is, in terms of its features and its rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from lodmine.evaluation.model import Fitted
+from lodmine.features.block import unique_names
 from lodmine.features.labels import Labels, correlations
 
 _FEATURES, _MEMBERS = 5, 5
 
 
-def describe_clusters(fitted: Fitted, row_names: Sequence[str]) -> pd.DataFrame:
+def describe_clusters(fitted: Fitted, row_names: Sequence[str], prefixes: Mapping[str, str]) -> pd.DataFrame:
     """For each cluster: its size, the features that go most with it, and its most central rows."""
     learner, features = fitted.model.learner, fitted.weighting.transform(fitted.blocks)
     labels = Labels(learner.labels_, True)
@@ -30,11 +31,13 @@ def describe_clusters(fitted: Fitted, row_names: Sequence[str]) -> pd.DataFrame:
         inside = having[columns, cluster] / sizes[cluster]
         outside = (having[columns].sum(axis=1) - having[columns, cluster]) / (sizes.sum() - sizes[cluster])
         return "; ".join(
-            f"high {feature.name}"
-            if is_value or here <= there
-            else f"{feature.name} ({here:.0%}, elsewhere {there:.0%})"
-            for feature, is_value, here, there in zip(
-                fitted.describe(columns), are_values[columns], inside, outside, strict=True
+            f"high {name}" if is_value or here <= there else f"{name} ({here:.0%}, elsewhere {there:.0%})"
+            for name, is_value, here, there in zip(
+                unique_names(fitted.describe(columns), prefixes),
+                are_values[columns],
+                inside,
+                outside,
+                strict=True,
             )
         )
 

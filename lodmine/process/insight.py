@@ -181,7 +181,10 @@ class Explainer:
         return self._remember(lambda: explain.differences(self.fitted(), row), "differences", row)
 
     def clusters(self) -> pd.DataFrame:
-        return self._remember(lambda: describe_clusters(self.fitted(), self.pipeline.row_names), "clusters")
+        return self._remember(
+            lambda: describe_clusters(self.fitted(), self.pipeline.row_names, self.pipeline.prefixes),
+            "clusters",
+        )
 
     def map(self, strategy: str) -> tuple[Ints, Floats]:
         """Some rows, and their places in a plane under a strategy."""

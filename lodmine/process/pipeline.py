@@ -144,8 +144,8 @@ class Pipeline(Featuring):
             if len(cells):
                 names = listing((cell[:60] or "(empty)" for cell in cells.unique()), 5)
                 yield (
-                    f'"{self.link_title(link)}": {len(links) - len(cells):,} of {plural(len(links), "row")} found in the '
-                    f"graph. The others stay in, with no features from it: {names}."
+                    f'"{self.link_title(link)}": {len(links) - len(cells):,} of {plural(len(links), "row")} '
+                    f"found in the graph. The others stay in, with no features from it: {names}."
                 )
 
     def _transductive_notes(self) -> Iterator[str]:

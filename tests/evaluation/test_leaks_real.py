@@ -70,7 +70,7 @@ def test_films_lose_their_year_categories_and_keep_the_others(data):
     graph, iris, target, _ = case(data, "films", "year", "years.csv")
     leaks = find_leaks(graph, iris, target, np.arange(len(target)))
     assert names(leaks) == ["label", "subject"]
-    titles, *leaks = leaks
+    *leaks, titles = leaks
     assert all(re.search(r"\(\d{4} .*film\)", title) for title in titles.objects)
     left = without_leaks(graph, leaks)
     kept = set(map(local_name, left.terms.iris(left.objects[left.having([leaks[0].predicate])])))
