@@ -10,7 +10,7 @@ import pandas as pd
 from lodmine.arrays import Ints
 from lodmine.errors import unknown
 from lodmine.graph.graph import Graph
-from lodmine.graph.vocabulary import LABEL, PREFIXES, RELATIVE_BASE
+from lodmine.graph.vocabulary import PREFIXES, RELATIVE_BASE, SHOWN_NAME
 
 _LANGUAGES_SHOWN_FIRST = {"en": 0, "mul": 1, "": 2}
 
@@ -84,11 +84,11 @@ def _label_bearers(graph: Graph, ids: Ints) -> Ints:
 
 def _best_labels(graph: Graph, ids: Ints) -> tuple[Ints, list[str]]:
     """The positions of the terms that have a label, and those labels."""
-    edges = graph.edges(ids, via=LABEL)
+    edges = graph.edges(ids, via=SHOWN_NAME)
     edges = edges.where(graph.terms.is_literal(edges.other))
     found = graph.terms.literals(edges.other)
     languages = [_LANGUAGES_SHOWN_FIRST.get(tag.split("-")[0], 3) for tag in found.language.to_pylist()]
-    preference = np.argmax(edges.predicate[:, None] == graph.terms.find(LABEL), axis=1)
+    preference = np.argmax(edges.predicate[:, None] == graph.terms.find(SHOWN_NAME), axis=1)
     order = np.lexsort((preference, np.array(languages), edges.owner))
     owners, firsts = np.unique(edges.owner[order], return_index=True)
     return owners, found.text.take(order[firsts]).to_pylist()

@@ -41,3 +41,5 @@ LABEL = (
     *iris("gn:name", "dcterms:title", "dc:title"),
 )
 """In order of preference."""
+SHOWN_NAME = (*LABEL, *(f"http://swrc.ontoware.org/ontology#{name}" for name in ("name", "title")))
+"""What a thing is called on a page. Linking and the leak guard go by labels alone."""

@@ -11,7 +11,7 @@ from lodmine.graph.graph import DIRECTIONS, Direction, Graph
 from lodmine.graph.names import resolve_predicate
 from lodmine.graph.needs import Needs
 from lodmine.graph.terms import Terms
-from lodmine.graph.vocabulary import LABEL
+from lodmine.graph.vocabulary import SHOWN_NAME
 from lodmine.progress import Progress, silent
 from lodmine.sources.source import Source
 from lodmine.sources.sparql.around import fetch_plain
@@ -57,7 +57,7 @@ def neighbourhood(source: Source, iris: Iterable[str], needs: Needs, progress: P
         reader.kept |= valued & source.terms.is_literal(source.objects)
     for predicate in needs.predicates:
         reader.kept[np.argmax(source.having([predicate]))] = True
-    reader.step(walked.named | set(distinct(source.predicates[reader.kept]).tolist()), "out", LABEL)
+    reader.step(walked.named | set(distinct(source.predicates[reader.kept]).tolist()), "out", SHOWN_NAME)
     for entity in np.setdiff1d(entities, np.r_[source.subjects[reader.kept], source.objects[reader.kept]]):
         reader.exceed(entity, 0)
     return _compacted(source.without(~reader.kept))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lodmine.graph.graph import DIRECTIONS, Direction
-from lodmine.graph.vocabulary import LABEL, TYPE
+from lodmine.graph.vocabulary import SHOWN_NAME, TYPE
 from lodmine.sources.presets import Preset
 from lodmine.sources.sparql.syntax import KEYS, iri, literal
 
@@ -61,7 +61,7 @@ def occurring(pattern: str) -> str:
 
 def labels(*, any_language: bool) -> str:
     preferred = 'FILTER(LANGMATCHES(LANG(?label), "en") || LANG(?label) = "mul" || LANG(?label) = "")'
-    pattern = f"{KEYS} ?key ?p ?label . {among('?p', LABEL)} FILTER(isLiteral(?label))"
+    pattern = f"{KEYS} ?key ?p ?label . {among('?p', SHOWN_NAME)} FILTER(isLiteral(?label))"
     return f"SELECT DISTINCT ?key ?p ?label WHERE {{ {pattern} {'' if any_language else preferred} }}"
 
 
