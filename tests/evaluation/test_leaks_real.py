@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lodmine.api import link, load_graph
@@ -17,8 +18,8 @@ from lodmine.graph.needs import Needs
 from lodmine.sources.source import graph_around
 from lodmine.sources.sparql.endpoint import Endpoint
 from lodmine.sources.write import ntriples
-from lodmine.table.read import read_table
-from tests.servers import OXIGRAPH, oxigraph
+from lodmine.table.read import Table, read_table
+from tests.servers import OXIGRAPH, StandIn, oxigraph
 
 FILES = {
     "aifb": "graph.n3.gz",
@@ -131,3 +132,16 @@ def test_an_endpoint_has_the_leaks_of_its_file(data):
     left = without_leaks(counted, leaks)
     arriving = left.terms.iris(np.unique(left.degrees(left.terms.known(wanted), "in").col))
     assert sorted(map(local_name, arriving)) == ["author", "editor", "isWorkedOnBy"]
+
+
+def test_an_endpoint_has_the_leak_behind_an_observation_that_points_at_the_row():
+    values = np.random.default_rng(0).normal(size=60).round(3)
+    turtle = "".join(
+        f"<e:o{at}> <e:area> <e:r{at}> ; <e:value> {value} .\n" for at, value in enumerate(values)
+    )
+    target = read_target(Table.of(pd.DataFrame({"y": values})), "y", None)
+    with StandIn(turtle) as server:
+        leaks = find_leaks(
+            Endpoint(server.address), [[f"e:r{at}"] for at in range(60)], target, np.arange(60)
+        )
+    assert [leak.predicate for leak in leaks] == ["e:value"]

@@ -249,3 +249,25 @@ def test_a_shared_server_reaches_only_the_endpoints_that_its_operator_named(page
             assert other.requests == []
             type_in(page, "Endpoint", named.address)
             expect(box(page, "link")).to_contain_text("98% linked")
+
+
+def test_further_strategies_selection_and_similar_rows_are_there_when_looked_for(page, address, files):
+    bring(page, address, files)
+    visit(page, "Features")
+    tick(page, "Values")
+    expect(page.get_by_role("button", name="BM25")).to_be_hidden()
+    page.get_by_role("button", name="Options").click()
+    page.get_by_text("More", exact=True).click()
+    press(page, "BM25")
+    choose(page, "Select", "score")
+    for _ in ("the list", "the options"):
+        page.keyboard.press("Escape")
+        settle(page)
+
+    page.get_by_role("tab", name="Similar rows").click()
+    choose(page, "Rows that you like", villages.KNOWN[2])
+    expect(page.locator(".lm-strategy")).to_contain_text(["Binary", "Relative count", "TF-IDF", "BM25"])
+    expect(page.locator(".lm-similar").first).to_contain_text("type → Coastal")
+    page.keyboard.press("Escape")
+    run(page)
+    expect(page.get_by_text("What selection saves, and what it costs")).to_be_visible()
