@@ -33,3 +33,7 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     hint = f' Did you mean "{by_folded[nearest[0]]}"?' if nearest else ""
     offer = f" Choose from {listing(by_folded.values(), most=24)}." if by_folded else ""
     return InputError(f'There is no {kind} "{name}".{hint}{offer}')
+
+
+def unreadable(path: object, error: OSError) -> InputError:
+    return InputError(f'Cannot read "{path}": {error.strerror}. Check the file\'s name and folder.')

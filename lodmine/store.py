@@ -20,7 +20,7 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from lodmine.errors import InputError
+from lodmine.errors import unreadable
 
 MEMORY_BYTES = 1_500_000_000
 DISK_BYTES = 5_000_000_000
@@ -62,9 +62,7 @@ def file_digest(path: Path) -> str:
         status = path.stat()
         return _digest_bytes(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     except OSError as error:
-        raise InputError(
-            f'Cannot read "{path}": {error.strerror}. Check the file\'s name and folder.'
-        ) from error
+        raise unreadable(path, error) from error
 
 
 @lru_cache(maxsize=1024)

@@ -4,22 +4,17 @@ import os
 import socket
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from lodmine.errors import InputError
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+from lodmine.hosting import ALLOW_VARIABLE, APP_FOLDER, LOOPBACK
 
 
 def serve(options: Namespace) -> None:
     from streamlit.web import cli
 
     _check_port(options.host, options.port)
-    if options.host not in _LOOPBACK or options.public_name or options.allow:
-        os.environ["LODMINE_ALLOW"] = " ".join(options.allow)
-    # A wheel carries the app inside the package; a checkout has it beside.
-    home = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+    if options.host not in LOOPBACK or options.public_name or options.allow:
+        os.environ[ALLOW_VARIABLE] = " ".join(options.allow)
     headless = options.no_browser or (
         sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
     )
@@ -31,14 +26,14 @@ def serve(options: Namespace) -> None:
     if options.public_name:
         flags.append(f"--browser.serverAddress={options.public_name}")
     names = (
-        [*_LOOPBACK, options.public_name]
+        [*LOOPBACK, options.public_name]
         if options.public_name
-        else _LOOPBACK
-        if options.host in _LOOPBACK
+        else LOOPBACK
+        if options.host in LOOPBACK
         else ["*"]
     )
     flags += [f"--server.allowedHosts={name}" for name in names]
-    cli.main(["run", str(home / "app.py"), *flags], prog_name="streamlit")
+    cli.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="streamlit")
 
 
 def _check_port(host: str, port: int) -> None:

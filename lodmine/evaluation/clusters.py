@@ -21,9 +21,7 @@ def describe_clusters(fitted: Fitted, row_names: Sequence[str], prefixes: Mappin
         labels.rows_having(features),
         np.bincount(labels.values.astype(int)),
     )
-    are_values = np.concatenate(
-        [np.full(len(part.kept), part.kind == "values") for part in fitted.weighting.parts]
-    )
+    are_values = fitted.weighting.are_values
 
     def telling(cluster: int) -> str:
         columns = np.argsort(-leaning[:, cluster].round(12), kind="stable")[:_FEATURES]

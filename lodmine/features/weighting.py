@@ -56,6 +56,11 @@ class Weighting:
         return sum(len(part.kept) for part in self.parts)
 
     @property
+    def are_values(self) -> Bools:
+        """Which columns hold plain values, where an absent entry is missing and not zero."""
+        return np.concatenate([np.full(len(part.kept), part.kind == "values") for part in self.parts])
+
+    @property
     def merges(self) -> list[Merge]:
         return [merge for fusion in self._fusions if fusion for merge in fusion.merges]
 

@@ -128,3 +128,8 @@ class Links:
             for state, chosen, candidates, reason in packed
         ]
         return cls(column, matches, arrays["match_of_row"])
+
+
+def any_linked(links: Iterable[Links]) -> Bools:
+    """The rows that at least one of the links has an entity for."""
+    return np.any([each.linked for each in links], axis=0)

@@ -18,7 +18,7 @@ from lodmine.features.columns import as_numbers, own_columns
 from lodmine.features.matching import Merge
 from lodmine.features.weighting import Weighting, is_supervised
 from lodmine.graph.names import compact
-from lodmine.linking.links import Links
+from lodmine.linking.links import Links, any_linked
 from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.featuring import Leaks
 from lodmine.process.pipeline import Pipeline
@@ -72,11 +72,8 @@ def enriched_table(pipeline: Pipeline, choice: Choice, strategy: str | None = No
     weighting = weighting_of_all_rows(pipeline, blocks, choice, strategy or usual_strategies(choice.set)[0])
     frame = pipeline.table.frame
     names = distinct_names([*frame.columns, *unique_names(weighting.describe(blocks), pipeline.prefixes)])
-    may_be_missing = np.concatenate(
-        [np.full(len(part.kept), part.kind == "values") for part in weighting.parts]
-    )
     return Wide(
-        frame, weighting.transform(blocks, standardise=False), names[frame.shape[1] :], may_be_missing
+        frame, weighting.transform(blocks, standardise=False), names[frame.shape[1] :], weighting.are_values
     )
 
 
@@ -122,7 +119,7 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
         added |= {
             f"probability_{name}": predictions.probabilities[:, at] for at, name in enumerate(target.classes)
         }
-    added["linked"] = np.any([each.linked for each in links], axis=0)
+    added["linked"] = any_linked(links)
     frame = new.frame.rename(columns={name: f"{name} (given)" for name in added}).assign(**added)
     for spec, each in zip(pipeline.link_specs, links, strict=True):
         frame = replace(each, column=pipeline.link_title(spec)).added_to(frame)
@@ -132,22 +129,15 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
 def _extended(pipeline: Pipeline, more_files: Sequence[Path]) -> Pipeline:
     """The pipeline over graphs that know the new rows too."""
 
-    def live(spec: GraphSpec) -> GraphSpec:
-        return (
-            spec.changed(files=None, endpoint=spec.saved_from, saved_from=None, partial=None)
-            if spec.saved_from
-            else spec
-        )
-
     first, *others = pipeline.process.graph
     if more_files and first.endpoint:
         raise InputError("More graph files can join only a graph of files. An endpoint is asked as it is.")
     first = (
         first.changed(files=[*first.files, *(str(path.resolve()) for path in more_files)])
         if more_files
-        else live(first)
+        else first.live()
     )
-    return replace(pipeline, process=pipeline.process.changed(graph=[first, *map(live, others)]))
+    return replace(pipeline, process=pipeline.process.changed(graph=[first, *map(GraphSpec.live, others)]))
 
 
 def _link_new(extended: Pipeline, spec: LinkSpec, new: Table) -> Links:

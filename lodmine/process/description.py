@@ -154,6 +154,12 @@ class GraphSpec(Section):
             raise InputError('A graph needs "files" or an "endpoint".')
         return self
 
+    def live(self) -> Self:
+        """The endpoint in place of files that were saved from it; any other graph as it is."""
+        if not self.saved_from:
+            return self
+        return self.changed(files=None, endpoint=self.saved_from, saved_from=None, partial=None)
+
 
 class Correction(Section):
     cell: str = Field(description="The cell's text.")

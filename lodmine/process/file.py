@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli_w
 
-from lodmine.errors import InputError
+from lodmine.errors import InputError, unreadable
 from lodmine.process.description import FORMAT, LinkSpec, Process
 from lodmine.table.text import decode
 
@@ -19,9 +19,7 @@ def read_process(path: Path) -> Process:
     try:
         content = path.read_bytes()
     except OSError as error:
-        raise InputError(
-            f'Cannot read "{path}": {error.strerror}. Check the file\'s name and folder.'
-        ) from error
+        raise unreadable(path, error) from error
     return parse_process(decode(content, path.name), path.name, path.resolve().parent)
 
 

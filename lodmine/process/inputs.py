@@ -7,12 +7,13 @@ from itertools import takewhile
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from lodmine.arrays import Bools
 from lodmine.errors import InputError, listing, plural
 from lodmine.evaluation.target import Target, read_target
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import iris_in
 from lodmine.linking.link import link_column
-from lodmine.linking.links import Links, Verdict
+from lodmine.linking.links import Links, Verdict, any_linked
 from lodmine.linking.registry import FOLLOWING, LINKERS
 from lodmine.linking.review import candidates_for
 from lodmine.linking.services import service_addresses
@@ -240,6 +241,10 @@ class Inputs:
                     "the answer away. Link by other columns, or choose another target."
                 )
         return self.checked_links
+
+    @cached_property
+    def linked(self) -> Bools:
+        return any_linked(links for _, links in self.usable_links)
 
 
 _digests: WeakKeyDictionary[Links, str] = WeakKeyDictionary()

@@ -57,9 +57,7 @@ def named_rows(pipeline: Pipeline) -> tuple[Sequence[str], Ints]:
     """Each row's name, and the rows that are linked."""
 
     def name() -> tuple[Sequence[str], Ints]:
-        return pipeline.row_names, np.flatnonzero(
-            np.any([links.linked for _, links in pipeline.usable_links], axis=0)
-        )
+        return pipeline.row_names, np.flatnonzero(pipeline.linked)
 
     return pipeline.remember(digest("row names", pipeline.table_key, pipeline.linked_key), name)
 

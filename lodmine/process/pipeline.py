@@ -124,7 +124,7 @@ class Pipeline(Featuring):
             Tested.of(self.protocol.splits),
             (),
             [self.row_names[row] for row in rows.tolist()],
-            np.any([links.linked[rows] for _, links in self.usable_links], axis=0),
+            self.linked[rows],
             self.protocol.title,
             tuple({finding.predicate or finding.what: finding for finding in reversed(findings)}.values())[
                 ::-1
@@ -164,7 +164,7 @@ class Pipeline(Featuring):
             if any(spec.endpoint for spec in self.process.graph):
                 raise  # an outage must not pass for a graph with nothing to say
             return False
-        linked = np.flatnonzero(np.any([links.linked for _, links in self.usable_links], axis=0))
+        linked = np.flatnonzero(self.linked)
         rows = [block.matrix[linked] for block in blocks if block.matrix.nnz]
         return any((matrix[1:] != matrix[:-1]).nnz for matrix in rows)
 

@@ -42,12 +42,9 @@ def needed_part(pipeline: Pipeline, spec: GraphSpec) -> Graph:
     """The triples around the linked rows that the process's features, the guard and the drawings read."""
     links = [links for link, links in pipeline.checked_links if pipeline.process.graph_of(link) == spec]
     iris = sorted({iri for each in links for row in each.iris for iri in row})
-    wanted = [needs_of(choice) for _, _, choice in choices(pipeline.feature_specs)]
-    specs = pipeline.feature_specs
-    if any(
-        "hierarchy" in spec.strategies or choice.fitted["select"] != "none"
-        for spec, _, choice in choices(specs)
-    ):
+    chosen = choices(pipeline.feature_specs)
+    wanted = [needs_of(choice) for _, _, choice in chosen]
+    if any("hierarchy" in spec.strategies or choice.fitted["select"] != "none" for spec, _, choice in chosen):
         wanted += [Needs.along(*route, UPWARDS) for needs in wanted for route in needs.routes]
     return neighbourhood(
         pipeline.source(spec), iris, reduce(or_, wanted, DRAWING | GUARD_NEEDS), pipeline.progress

@@ -25,7 +25,7 @@ from lodmine.table.arff import arff_lines
 from lodmine.table.cells import FORMULA, cell_text, distinct_names
 
 MOST_DENSE_CELLS = 1_000_000_000
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
+_EXCEL_ROWS, EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
 _CELLS_AT_ONCE = 10_000_000
 
 
@@ -105,9 +105,9 @@ def _delimited(wide: Wide, file: IO[bytes], separator: str) -> None:
 
 
 def _excel(wide: Wide, file: IO[bytes]) -> None:
-    if len(wide.frame) > _EXCEL_ROWS or len(wide.header) > _EXCEL_COLUMNS:
+    if len(wide.frame) > _EXCEL_ROWS or len(wide.header) > EXCEL_COLUMNS:
         raise InputError(
-            f"Excel holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns, and this table has "
+            f"Excel holds {_EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns, and this table has "
             f"{len(wide.frame):,} and {len(wide.header):,}. Write .parquet, .csv or .arff."
         )
     rows = ([*own, *further] for own, further in wide.rows(0, None))

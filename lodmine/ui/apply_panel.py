@@ -25,7 +25,7 @@ from lodmine.process.plan import choices
 from lodmine.process.project import Project
 from lodmine.process.project_file import SUFFIX, graph_bytes, needed_part, project_bytes, saved_in_part
 from lodmine.table.read import read_table
-from lodmine.table.write import Wide, table_bytes
+from lodmine.table.write import EXCEL_COLUMNS, Wide, table_bytes
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import action, bound, download, kept, upload
 from lodmine.ui.feature_panel import title_of
@@ -36,7 +36,6 @@ from lodmine.ui.visitor import UNTITLED
 
 _FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "Parquet": ".parquet", "ARFF": ".arff"}
 _PREVIEW_ROWS = 500
-_EXCEL_COLUMNS = 16_384
 
 
 def new_rows(bench: Bench) -> None:
@@ -226,8 +225,8 @@ def _table_downloads(stem: str, table: pd.DataFrame | Callable[[], Wide], column
 
     with st.container(horizontal=True):
         for title, suffix in _FORMATS.items():
-            too_wide = suffix == ".xlsx" and columns > _EXCEL_COLUMNS
-            why = f"Excel holds {_EXCEL_COLUMNS:,} columns." if too_wide else None
+            too_wide = suffix == ".xlsx" and columns > EXCEL_COLUMNS
+            why = f"Excel holds {EXCEL_COLUMNS:,} columns." if too_wide else None
             download(title, stem + suffix, partial(content, suffix), disabled=too_wide, help=why)
 
 

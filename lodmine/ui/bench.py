@@ -12,6 +12,7 @@ import streamlit as st
 
 from lodmine.errors import InputError, listing
 from lodmine.evaluation.results import Results
+from lodmine.hosting import ALLOW_VARIABLE, LOOPBACK
 from lodmine.options import UNSUPERVISED
 from lodmine.process.description import Process
 from lodmine.process.inputs import NotReady
@@ -188,8 +189,8 @@ def watch(name: str, job: Job, show_so_far: Callable[[Any], None] | None = None)
 
 def allowed_addresses() -> list[str] | None:
     """Those that the operator of a shared server named. None on a person's own machine, where all are."""
-    named = os.environ.get("LODMINE_ALLOW")
-    if named is None and st.get_option("server.address") in ("127.0.0.1", "localhost", "::1"):
+    named = os.environ.get(ALLOW_VARIABLE)
+    if named is None and st.get_option("server.address") in LOOPBACK:
         return None
     return list(map(_address, (named or "").split()))
 

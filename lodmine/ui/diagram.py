@@ -11,9 +11,10 @@ import streamlit as st
 
 from lodmine.errors import InputError, plural
 from lodmine.graph.summary import Summary
+from lodmine.linking.links import Links
 from lodmine.linking.registry import FOLLOWING
 from lodmine.process import insight
-from lodmine.process.description import GraphSpec
+from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.inputs import NotReady
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
@@ -68,32 +69,24 @@ def boxes(bench: Bench) -> list[Box]:
         )
         for spec in process.graph
     ] or [Box("graph", "data", "Graph", 0, output="Files or an endpoint")]
-    links = [
-        _staged(
-            bench,
-            Box(
-                f"link {at}",
-                "link",
-                f"Link {spec.column}" if spec.method != FOLLOWING else f"Follow to {spec.graph}",
-                1,
-                (
-                    "table",
-                    *(
-                        f"graph {each.name}"
-                        for each in process.graph
-                        if spec.method == FOLLOWING or each == process.graph_of(spec)
-                    ),
-                ),
-            ),
-            stages.link_stage(at, spec)._replace(key=partial(Pipeline.found_key, spec=spec)),
-            lambda found: f"{share(found.linked.sum(), len(found))} linked" if found.linked.any() else "",
-        )
-        for at, spec in enumerate(stages.link_specs(bench))
-    ] or [
+    links = [_link(bench, at, spec) for at, spec in enumerate(stages.link_specs(bench))] or [
         Box("link", "link", "Link", 1, tuple(box.id for box in (table, *graphs)), output="Rows to entities")
     ]
     features = _features(bench, Box("features", "features", "Features", 2, tuple(box.id for box in links)))
     return [table, *graphs, *links, features, *_run_boxes(bench)]
+
+
+def _link(bench: Bench, position: int, spec: LinkSpec) -> Box:
+    follows = spec.method == FOLLOWING
+    read = bench.process.graph if follows else (bench.process.graph_of(spec),)
+    title = f"Follow to {spec.graph}" if follows else f"Link {spec.column}"
+    box = Box(f"link {position}", "link", title, 1, ("table", *(f"graph {each.name}" for each in read)))
+    stage = stages.link_stage(position, spec)._replace(key=partial(Pipeline.found_key, spec=spec))
+
+    def output(found: Links) -> str:
+        return f"{share(found.linked.sum(), len(found))} linked" if found.linked.any() else ""
+
+    return _staged(bench, box, stage, output)
 
 
 def _staged(bench: Bench, box: Box, stage: stages.Stage[Any], output: Callable[[Any], str]) -> Box:

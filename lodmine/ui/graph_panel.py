@@ -1,6 +1,6 @@
 """The Data page's right half: the graphs, from files, an example or an endpoint."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -100,9 +100,11 @@ def _add(bench: Bench) -> None:
 
 
 def _change(bench: Bench, spec: GraphSpec, **changes: Any) -> None:
-    bench.edit(
-        graph=[each.changed(**changes) if each.name == spec.name else each for each in bench.process.graph]
-    )
+    _edit(bench, spec, lambda graph: graph.changed(**changes))
+
+
+def _edit(bench: Bench, spec: GraphSpec, change: Callable[[GraphSpec], GraphSpec]) -> None:
+    bench.edit(graph=[change(each) if each.name == spec.name else each for each in bench.process.graph])
 
 
 def _remove(bench: Bench, spec: GraphSpec) -> None:
@@ -168,9 +170,7 @@ def _files(bench: Bench, spec: GraphSpec) -> None:
             )
     if spec.saved_from:
         st.caption(f"This is the part of {plain(spec.saved_from)} that the project needed.")
-        live = partial(
-            _change, bench, spec, files=None, endpoint=spec.saved_from, saved_from=None, partial=None
-        )
+        live = partial(_edit, bench, spec, GraphSpec.live)
         action("Use the live endpoint", live, key=f"live-{spec.name}", icon="public")
 
 

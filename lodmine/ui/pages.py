@@ -5,9 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the pages inside the package; a checkout has them beside it.
-_FOLDER = _PACKAGE / "_app" / "pages" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent / "pages"
+from lodmine.hosting import APP_FOLDER
 
 ASSETS = Path(__file__).with_name("assets")
 ICONS = {
@@ -24,7 +22,9 @@ ICONS = {
 
 def page(name: str) -> st.Page:
     icon = f":material/{ICONS[name]}:"
-    return st.Page(_FOLDER / f"{name}.py", title=name.capitalize(), icon=icon, default=name == "start")
+    return st.Page(
+        APP_FOLDER / "pages" / f"{name}.py", title=name.capitalize(), icon=icon, default=name == "start"
+    )
 
 
 def go_to(name: str) -> NoReturn:
