@@ -51,11 +51,17 @@ def link(
     return link_column(read.Table.of(table), graph, column, method, options).added_to(table)
 
 
-def run(process: "PathLike | Process", *, progress: Progress = silent) -> "Results":
-    """Run the grid of a process, a process file or a project file. Cells computed before are not run again."""
+def run(
+    process: "PathLike | Process", *, scheduler: str | None = None, progress: Progress = silent
+) -> "Results":
+    """Run the grid of a process, a process file or a project file, here or at a Dask scheduler's address.
+
+    Cells computed before are not run again.
+    """
+    from lodmine.evaluation.cluster import on_cluster
     from lodmine.process.project_file import opened
 
-    with opened(process, progress) as (_, results):
+    with on_cluster(scheduler), opened(process, progress) as (_, results):
         return results()
 
 

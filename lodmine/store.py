@@ -72,7 +72,7 @@ def _digest_bytes(path: Path, *_version: int) -> str:
 
 
 @cache
-def _code_digest() -> str:
+def code_digest() -> str:
     """What other code computed must not pass for a result of this code."""
     return digest([file_digest(path) for path in sorted(Path(__file__).parent.rglob("*.py"))])[:8]
 
@@ -148,7 +148,7 @@ class Store:
         return entry
 
     def _place(self, key: str) -> Path:
-        return self.folder / f"{_code_digest()}-{key}"
+        return self.folder / f"{code_digest()}-{key}"
 
     def _write(self, key: str, arrays: Arrays) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

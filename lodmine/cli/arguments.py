@@ -54,7 +54,7 @@ def parser() -> ArgumentParser:
     )
 
     out = "the folder for results.csv, summary.json and report.html"
-    on_process(
+    run = on_process(
         "run", "compare feature sets, strategies and learners", out, FEATURE_SETS, STRATEGIES, LEARNERS
     )
     on_process("link", "write the table with each row's links", _TABLE, LINKERS)
@@ -82,6 +82,11 @@ def parser() -> ArgumentParser:
         metavar="FILE",
         help="an RDF file about the new rows (repeatable)",
     )
+
+    for comparing in (app, run, predict):
+        comparing.add_argument(
+            "--scheduler", metavar="ADDRESS", help="a Dask scheduler to send the grid to, as tcp://HOST:8786"
+        )
 
     similar = on_process("similar", "list the rows most like some liked ones, under each strategy", _TABLE)
     similar.add_argument("--like", action="append", metavar="NAME", help="a liked row's name (repeatable)")

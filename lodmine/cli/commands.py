@@ -11,6 +11,7 @@ from typing import Any
 
 from lodmine.cli.bars import progress_bars
 from lodmine.errors import InputError, plural
+from lodmine.evaluation.cluster import on_cluster
 from lodmine.evaluation.results import Finding, Results
 from lodmine.features.choice import Choice
 from lodmine.features.registry import STRATEGIES
@@ -31,7 +32,7 @@ def run(options: Namespace) -> None:
     from lodmine.export.score_table import ScoreTable
 
     _check_folder(options.out)
-    with _opened(options) as (pipeline, get_results):
+    with on_cluster(options.scheduler), _opened(options) as (pipeline, get_results):
         results = get_results()
         shown = tables(pipeline, results)
         write_run(pipeline, results, options.process.stem, options.out)
@@ -76,7 +77,7 @@ def predict(options: Namespace) -> None:
     new = read_table(options.rows)
     for path in options.graph:
         file_digest(path)  # refuses an unreadable file now, and not after the grid
-    with _opened(options) as (pipeline, get_results):
+    with on_cluster(options.scheduler), _opened(options) as (pipeline, get_results):
         results = get_results()
         table = apply.predict(pipeline, apply.recommended(results), new, options.graph)
     write_table(table, options.out)
@@ -85,7 +86,7 @@ def predict(options: Namespace) -> None:
 
 
 def similar(options: Namespace) -> None:
-    check_format(options.out.suffix)
+    _check_table_path(options.out)
     with _opened(options) as (pipeline, _):
         spec = pipeline.process.similar
         spec = spec.changed(

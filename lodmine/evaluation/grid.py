@@ -2,26 +2,31 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from functools import cache
+from itertools import groupby, product
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from threadpoolctl import threadpool_limits
 
 from lodmine.errors import InputError
 from lodmine.evaluation.cells import Cell, CellResult, Predictions, Variant
+from lodmine.evaluation.cluster import current_workers
 from lodmine.evaluation.model import Model, Problem, baseline, fit_weighting, take
 from lodmine.evaluation.splits import Split
 from lodmine.features.block import Block
+from lodmine.features.portable import portable
 from lodmine.progress import Progress
 
 warnings.filterwarnings("ignore", message=r".*tasks.*(cancelled|not used)", module="joblib")
 
-BlocksOf = Callable[[Variant], Sequence[Sequence[Block]]]
-"""Counts a variant: for each split, its blocks, with a row for each of the target's rows."""
+SplitBlocks = Sequence[Sequence[Block]]
+"""For each split, a variant's blocks, with a row for each of the target's rows."""
+
+BlocksOf = Callable[[Variant], SplitBlocks]
 
 
 class _Fold(NamedTuple):
@@ -30,42 +35,68 @@ class _Fold(NamedTuple):
     seconds: float = 0
 
 
+class _Started(NamedTuple):
+    """The work on one variant: a task for each batch and split, unless the variant could not be counted."""
+
+    batches: list[list[Cell]]
+    """The cells of each strategy."""
+    finished: Iterator[list[_Fold]]
+
+
 def run_cells(
     problem: Problem, splits: Sequence[Split], cells: Sequence[Cell], blocks_of: BlocksOf, progress: Progress
 ) -> Iterator[CellResult]:
     """Each cell's result as soon as it is whole. A cell that fails gives its reason, and the others go on."""
-    total, done = len(cells) * len(splits), 0
-    # Threads start at once and share the matrices; the learners release the GIL for their heavy work.
-    with (
-        threadpool_limits(1, "blas"),
-        Parallel(n_jobs=-1, prefer="threads", return_as="generator") as parallel,
-    ):
+    workers, total, done = current_workers(), len(cells) * len(splits), 0
+    shared = cache(lambda: workers.share((problem, splits)))
+
+    def start(variant: Variant, its_cells: Iterable[Cell]) -> _Started:
+        batches = [list(batch) for _, batch in groupby(its_cells, lambda cell: cell.strategy)]
+        places = list(product(batches, range(len(splits))))
+        progress(f"Comparing {variant.title}", done, total)
+        try:
+            blocks = blocks_of(variant)
+            blocks = workers.share(_portable(blocks, batches) if workers.remote else blocks)
+        except (InputError, MemoryError) as error:
+            return _Started(batches, iter([[_Fold(None, _reason(error))] * len(batch) for batch, _ in places]))
+        return _Started(
+            batches, workers.start(delayed(_run_split)(shared(), blocks, batch, at) for batch, at in places)
+        )
+
+    def finish(started: _Started) -> Iterator[CellResult]:
+        nonlocal done
+        for batch in started.batches:
+            folds = []
+            for _ in splits:
+                folds.append(next(started.finished))
+                done += len(batch)
+                progress(f"Comparing {batch[0].features.title}", done, total)
+            yield from map(_joined, batch, zip(*folds, strict=True))
+        next(started.finished, None)  # lets joblib clean up
+
+    running: list[_Started] = []
+    with threadpool_limits(1, "blas"):
         for variant, its_cells in groupby(cells, lambda cell: cell.features):
-            batches = [list(batch) for _, batch in groupby(its_cells, lambda cell: cell.strategy)]
-            progress(f"Comparing {variant.title}", done, total)
-            try:
-                blocks = blocks_of(variant)
-            except (InputError, MemoryError) as error:
-                yield from (CellResult(cell, None, _reason(error)) for batch in batches for cell in batch)
-                done += sum(map(len, batches)) * len(splits)
-                continue
-            finished = parallel(
-                delayed(_run_split)(problem, batch, its_blocks, split)
-                for batch in batches
-                for its_blocks, split in zip(blocks, splits, strict=True)
-            )
-            for batch in batches:
-                folds = []
-                for _ in splits:
-                    folds.append(next(finished))
-                    done += len(batch)
-                    progress(f"Comparing {variant.title}", done, total)
-                yield from map(_joined, batch, zip(*folds, strict=True))
-            next(finished, None)  # joblib takes new work only after its end
+            running.append(start(variant, its_cells))
+            while running and sum(len(later.batches) for later in running[1:]) * len(splits) >= workers.ahead:
+                yield from finish(running.pop(0))
+        while running:
+            yield from finish(running.pop(0))
 
 
-def _run_split(problem: Problem, cells: Sequence[Cell], blocks: Sequence[Block], split: Split) -> list[_Fold]:
+def _portable(blocks: SplitBlocks, batches: Sequence[Sequence[Cell]]) -> SplitBlocks:
+    """Splits that share their blocks go on doing so, and so these are sent once."""
+    choice, strategies = batches[0][0].features.choice, [batch[0].strategy for batch in batches]
+    distinct = {id(each): each for each in blocks}
+    made = {key: portable(each, choice, strategies) for key, each in distinct.items()}
+    return [made[id(each)] for each in blocks]
+
+
+def _run_split(
+    shared: tuple[Problem, Sequence[Split]], all_blocks: SplitBlocks, cells: Sequence[Cell], at: int
+) -> list[_Fold]:
     """Weight one split once, for all the learners of one feature set and strategy."""
+    problem, split, blocks = shared[0], shared[1][at], all_blocks[at]
     if cells[0].is_baseline:
         return [_Fold(baseline(problem, split.train, len(split.test)))]
     training = take(blocks, split.train)
