@@ -121,6 +121,7 @@ class TableSpec(Section):
     header: int | None = _key(None, "The row with the column names, from 1.", ge=1)
     separator: str | None = _key(None, "The character between cells.", min_length=1, max_length=1)
     decimal: Literal[".", ","] | None = _key(None, "The decimal mark.")
+    encoding: str | None = _key(None, "The text's encoding, such as `windows-1250`.")
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

@@ -30,7 +30,7 @@ from lodmine.table.read import Table, read_table
 
 T = TypeVar("T")
 
-READING_KEYS = {"sheet", "separator", "decimal", "header"}
+READING_KEYS = {"sheet", "separator", "decimal", "header", "encoding"}
 
 
 class NotReady(Exception):

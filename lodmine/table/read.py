@@ -84,6 +84,7 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
     header: int | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """Read a table. What the options leave open is found out from the file."""
     name, suffix = path.name, _suffix(path)
@@ -95,13 +96,13 @@ def read_table(
         if suffix == ".parquet":
             return _with_rows(_read_parquet(content, name), name)
         if suffix == ".arff":
-            return _with_rows(read_arff(decode(content, name), name), name)
+            return _with_rows(read_arff(decode(content, name, encoding), name), name)
         if suffix in _WORKBOOKS:
             values = sheet_values(content, name, sheet)
             rows = [list(map(cell_text, row)) for row in values]
             stored = {str(value) for row in values for value in row if isinstance(value, float) and value % 1}
         else:
-            rows, separator = split_rows(decode(content, name), name, separator)
+            rows, separator = split_rows(decode(content, name, encoding), name, separator)
     except InputError:
         raise
     except _UNREADABLE as error:

@@ -21,20 +21,23 @@ _GUARDED = re.compile(f"'(?:{FORMULA})")
 csv.field_size_limit(10_000_000)
 
 
-def decode(content: bytes, name: str) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252."""
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+    """The text of a file in the stated encoding, or else in UTF-8, UTF-16 or Windows-1252."""
     # The library ranks encodings by how tidy their text looks, which misjudges names and symbols.
     # With one character to look at, it takes the first that decodes the whole file.
     guess = from_bytes(
         content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"],
         steps=1,
         chunk_size=1,
         threshold=10,
         preemptive_behaviour=False,
     ).best()
     if guess is None or "\0" in str(guess):
-        raise InputError(f'"{name}" is not text that lodmine can read. Save it again, as UTF-8.')
+        raise InputError(
+            f'"{name}" is not text in {encoding or "UTF-8, UTF-16 or Windows-1252"}. Save it again as UTF-8 or, '
+            'for a table, set "encoding" to a name such as "windows-1250".'
+        )
     return str(guess)
 
 

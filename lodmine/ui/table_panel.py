@@ -45,6 +45,24 @@ _TASKS = {
     "clustering": "Find clusters",
 }
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
+_ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16-le": "Unicode (UTF-16)",
+    "windows-1252": "Western European",
+    "macintosh": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+    "windows-1250": "Central European",
+    "windows-1257": "Baltic",
+    "windows-1251": "Cyrillic",
+    "windows-1253": "Greek",
+    "windows-1254": "Turkish",
+    "windows-1255": "Hebrew",
+    "windows-1256": "Arabic",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
 
 
 _sheet_names = lru_cache(maxsize=16)(sheet_names)  # a project's files never change
@@ -160,6 +178,15 @@ def _file(bench: Bench) -> None:
                 min_value=1,
                 value=None,
                 placeholder="Find out",
+            )
+            pick(
+                "Encoding",
+                spec.encoding,
+                _ENCODINGS,
+                save("encoding"),
+                key="encoding",
+                placeholder="Find out",
+                help="Choose one if letters in the table below look wrong.",
             )
 
 

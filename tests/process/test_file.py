@@ -43,7 +43,7 @@ depth = [1, 2, 3]
 [evaluate]
 learners = ["c45", {name = "knn", k = [3, 5]}]
 '''
-READING = {"sheet": "2020", "header": 2, "separator": "\t", "decimal": ","}
+READING = {"sheet": "2020", "header": 2, "separator": "\t", "decimal": ",", "encoding": "cp850"}
 EVERY_KEY = [
     {
         "table": {"path": "t.csv", "target": "y", "task": "outliers", "columns": ["a"], "min_count": 2},
