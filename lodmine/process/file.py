@@ -1,30 +1,68 @@
 """The process file."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import tomli_w
 
 from lodmine.errors import InputError, unreadable
 from lodmine.process.description import FORMAT, LinkSpec, Process
+from lodmine.table.layout import plain_name
 from lodmine.table.text import decode
 
+MOST_BYTES = 20_000_000
+
 _LINE_LENGTH = 100
+_DEEP_KEY = r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){200}"""
+_BACKSLASHED = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
+"""To TOML, the middle of "data\\towns.csv" is a tab."""
 
 
 def read_process(path: Path) -> Process:
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise unreadable(path, error) from error
-    return parse_process(decode(content, path.name), path.name, path.resolve().parent)
+    _check_size(path.name, len(content))
+    process = parse_process(decode(content, path.name), path.name, path.resolve().parent)
+    table = process.table.changed(path=process.table.path and _as_on_disk(process, process.table.path))
+    graphs = [
+        spec.changed(files=[_as_on_disk(process, each) for each in spec.files]) for spec in process.graph
+    ]
+    return process.changed(table=table, graph=graphs)
+
+
+def _as_on_disk(process: Process, name: str) -> str:
+    """A path that was written on Windows, where backslashes part folders and case does not matter."""
+    if os.path.exists(process.path(name)):
+        return name
+    found = PurePosixPath()
+    for part in PurePosixPath(name.translate(_BACKSLASHED)).parts:
+        folder = process.path(str(found))
+        there = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
+        alike = [each for each in there if plain_name(each).casefold() == plain_name(part).casefold()]
+        found /= alike[0] if len(alike) == 1 else part
+    return str(found)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f'"{name}" is larger than {MOST_BYTES // 10**6} MB, the limit for a process file. '
+            "Is it a table or a graph? Name those in a process file."
+        )
 
 
 def parse_process(text: str, name: str, folder: Path) -> Process:
+    _check_size(name, len(text))
     try:
+        if re.search(_DEEP_KEY, text):  # the parser's work grows with the square of a key's parts
+            raise RecursionError
         data = tomllib.loads(re.sub("\r\n?", "\n", text))
     except RecursionError:
         raise InputError(f'"{name}" is nested too deeply to be a process file.') from None

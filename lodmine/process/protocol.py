@@ -18,7 +18,7 @@ from lodmine.options import UNSUPERVISED
 from lodmine.process.description import EvaluateSpec
 from lodmine.table.read import Table
 
-LEAST_ROWS = 3
+LEAST_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +36,18 @@ class Protocol:
 
 
 def make_protocol(spec: EvaluateSpec, table: Table, target: Target, links: Sequence[Links]) -> Protocol:
+    if len(target) < LEAST_ROWS:
+        which = "" if target.task in UNSUPERVISED else " with a target"
+        raise InputError(
+            f"The table has {plural(len(target), 'row')}{which}, too few to learn from. "
+            f"It needs at least {LEAST_ROWS} rows."
+        )
     entities = _entities(links, target.rows) if spec.entities_together else np.full(len(target), -1)
     stated = _codes(table.text[table.column(spec.group)].iloc[target.rows]) if spec.group else None
     groups = splits.group_rows(len(target), [entities] if stated is None else [entities, stated])
     problem = Problem(target, groups, _metric(spec, target), spec.seed, spec.class_weights)
 
     if target.task in UNSUPERVISED:
-        if len(target) < LEAST_ROWS:
-            raise InputError(f"This task needs at least {LEAST_ROWS} rows. Add some.")
         everything = np.arange(len(target))
         judged = "the linked rows" if target.task == "clustering" else "the rows with a verdict"
         title = "all rows" if target.task == "outliers" and not target.column else judged

@@ -1,9 +1,8 @@
-"""Finding the table in a grid of cells, and the type of each of its columns."""
+"""The text of a cell, and the type of a column."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import date, datetime, time
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,6 @@ _SPELLINGS = {
     "[ \u00a0\u202f]*[%$€£]$": "",
 }
 """Other ways to write a number, and what each becomes."""
-_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale")
 _NUMBER = r"[-+]?(?:(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{point}]\d*)?|[{point}]\d+)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _GROUP_MARKS = {".": ", \u00a0\u202f'’", ",": ". \u00a0\u202f'’"}
@@ -65,67 +63,6 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def frame_of_rows(rows: Sequence[Sequence[str]], name: str, header: int | None = None) -> pd.DataFrame:
-    """The text below the header, without all that is no data. `header` counts from 1."""
-    padded = enumerate(zip_longest(*rows, fillvalue=""))
-    grid = pd.DataFrame({at: pd.Series(cells, dtype="str").str.strip() for at, cells in padded})
-    filled = (grid != "").to_numpy(bool)
-    if not filled.any():
-        raise InputError(f'"{name}" is empty. A table needs a header and at least one row.')
-    top = _header_row(filled) if header is None else header - 1
-    if not 0 <= top < len(grid) or not filled[top].any():
-        raise InputError(
-            f'"{name}" has nothing in row {header} to be its header. Set "header" to another row.'
-        )
-    overlong = np.flatnonzero(filled[top + 1 :, len(rows[top]) :].any(axis=1))
-    if len(overlong):
-        raise InputError(
-            f'Row {top + 2 + overlong[0]} of "{name}" has more cells than the header in row {top + 1}. '
-            'Put quotes around cells that hold the separator, or set "separator" or "header".'
-        )
-    columns = np.flatnonzero(filled[top:].any(axis=0))
-    titles = grid.iloc[top, columns]
-    frame = grid.iloc[top + 1 + np.flatnonzero(filled[top + 1 :].any(axis=1)), columns]
-    if len(columns) > 1:  # files that were joined end to end repeat their header
-        frame = frame[(frame != titles).any(axis=1)]
-    if frame.empty:
-        raise InputError(f'"{name}" has a header but no rows. Add some, or choose another file.')
-    if len(frame) > 2:
-        frame = frame.iloc[int(_begins_with_units(frame)) : len(frame) - _ends_with_totals(frame)]
-    names = (" ".join(title.split()) or f"column {at + 1}" for at, title in enumerate(titles))
-    return frame.reset_index(drop=True).set_axis(distinct_names(names), axis=1)
-
-
-def _begins_with_units(frame: pd.DataFrame) -> bool:
-    """Whether the first row begins with an empty cell and has only words, all of them above numbers."""
-    first = frame.iloc[0]
-    if first.iloc[0] or first.str.contains("^[-+]?[0-9]|[0-9][0-9]").any():
-        return False
-    return all(_number_readings(frame[at].iloc[1:], _GROUP_MARKS) for at in frame.columns[first != ""])
-
-
-def _ends_with_totals(frame: pd.DataFrame) -> bool:
-    """Whether the last row is called a total and holds a column's sum: Total is also a company."""
-    if not frame.iloc[-1].str.lower().str.rstrip(":").isin(_TOTALS).any():
-        return False
-    return any(
-        numbers.iloc[-1] != 0 and np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-4)
-        for _, cells in frame.items()
-        for numbers in _number_readings(cells, _GROUP_MARKS).values()
-    )
-
-
-def _header_row(filled: np.ndarray) -> int:
-    """The first row that is no title: a title fills half the table's width at most, and not its end."""
-    sample = filled[:500]
-    used = sample.sum(axis=0)
-    if not used.any():
-        return int(filled.any(axis=1).argmax())
-    last = np.flatnonzero(used * 2 >= used.max())[-1]
-    counts = sample.sum(axis=1)
-    return int(np.argmax((counts * 2 > np.median(counts[counts > 0]).round()) | sample[:, last]))
-
-
 def typed_frame(
     text: pd.DataFrame, decimal: str | None, usual_decimal: str | None, stored: Collection[str] = ()
 ) -> pd.DataFrame:
@@ -138,7 +75,7 @@ def typed_frame(
         raise unknown("decimal mark", decimal, _GROUP_MARKS)
     marks = [decimal] if decimal else list(_GROUP_MARKS)
     exact = pd.Series(list(stored), dtype="str")
-    readings = {name: _number_readings(text[name], marks, exact) for name in text}
+    readings = {name: number_readings(text[name], marks, exact) for name in text}
     evident = {next(iter(found)) for found in readings.values() if len(found) == 1}
 
     def typed(name: str) -> pd.Series:
@@ -161,8 +98,8 @@ def typed_frame(
     return pd.DataFrame({name: typed(name) for name in text})
 
 
-def _number_readings(
-    column: pd.Series, marks: Iterable[str], stored: pd.Series | None = None
+def number_readings(
+    column: pd.Series, marks: Iterable[str] = _GROUP_MARKS, stored: pd.Series | None = None
 ) -> dict[str, pd.Series]:
     """The column's numbers under each decimal mark with which all of its cells are numbers."""
     cells = column[~column.str.lower().isin(MISSING_MARKS)]
@@ -191,6 +128,15 @@ def _booleans_or_text(column: pd.Series) -> pd.Series:
     if stated.any() and (stated | lowered.isin(MISSING_MARKS)).all():
         return lowered == "true" if stated.all() else (lowered == "true").astype("boolean").where(stated)
     return column.where(column != "")
+
+
+def spelt(values: pd.Series, text: pd.Series) -> pd.Series:
+    """A typed column as it was written, except for the numbers that a reader of plain CSV would mistake."""
+    if values.dtype.kind not in "iuf":
+        return text
+    read = pd.to_numeric(text.str.strip("$€£%\u00a0\u202f "), errors="coerce")
+    same = np.isclose(read.to_numpy(float), values.to_numpy(float, na_value=np.nan), rtol=1e-6, atol=0)
+    return text.astype(object).where(same | values.isna(), values.astype(object))
 
 
 def looks_like_number(cell: str) -> bool:

@@ -15,7 +15,8 @@ import python_calamine
 
 from lodmine.errors import InputError, unknown
 from lodmine.table.arff import read_arff
-from lodmine.table.cells import cell_text, distinct_names, frame_of_rows, typed_frame
+from lodmine.table.cells import cell_text, distinct_names, typed_frame
+from lodmine.table.layout import frame_of_rows, plain_name
 from lodmine.table.limits import check_bytes, check_shape
 from lodmine.table.text import decode, split_rows
 from lodmine.table.workbook import sheet_values, worksheets
@@ -24,6 +25,7 @@ _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (*_DELIMITED, *_WORKBOOKS, ".parquet", ".arff", ".gz")
 
+_TITLE_ROWS = 20
 _USUAL_DECIMAL = {",": ".", ";": ","}
 _UNREADABLE = (
     OSError,
@@ -43,6 +45,8 @@ class Table:
 
     frame: pd.DataFrame
     text: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    """Which rows of the file were taken for no data."""
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Table":
@@ -67,11 +71,16 @@ class Table:
         """The column that a person means by a name, whatever its case and padding."""
         if name in self.frame:
             return name
-        wanted = " ".join(name.split()).casefold()
-        alike = [column for column in self.columns if column.casefold() == wanted]
-        if len(alike) != 1:
-            raise unknown("column", name, self.columns)
-        return alike[0]
+        wanted = plain_name(name).casefold()
+        alike = [column for column in self.columns if plain_name(column).casefold() == wanted]
+        if len(alike) == 1:
+            return alike[0]
+        error = unknown("column", name, self.columns)
+        if wanted and any(cell.casefold() == wanted for cell in self.text.head(_TITLE_ROWS).to_numpy().flat):
+            raise InputError(f'{error} The name stands further down: set "header" to the number of its row.')
+        if len(self.columns) == 1 and wanted in self.columns[0].casefold():
+            raise InputError(f'{error} If these are several columns, set "separator".')
+        raise error
 
     def is_numeric(self, column: str) -> bool:
         return self.frame[column].dtype.kind in "iuf"
@@ -110,9 +119,9 @@ def read_table(
         raise InputError(
             f'"{name}" cannot be read: {cause}. Check that it is there, whole, and what its name says.'
         ) from error
-    text = frame_of_rows(rows, name, header)
+    text, notes = frame_of_rows(rows, name, header)
     usual_decimal = "." if suffix in _WORKBOOKS else _USUAL_DECIMAL.get(separator or "")
-    return Table(typed_frame(text, decimal, usual_decimal, stored), text)
+    return Table(typed_frame(text, decimal, usual_decimal, stored), text, notes)
 
 
 def sheet_names(path: Path) -> list[str]:

@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
@@ -22,10 +22,12 @@ from lodmine.arrays import Bools
 from lodmine.errors import InputError, unknown
 from lodmine.saving import replacing
 from lodmine.table.arff import arff_lines
-from lodmine.table.cells import FORMULA, cell_text, distinct_names
+from lodmine.table.cells import FORMULA, cell_text, distinct_names, spelt
+from lodmine.table.read import Table
 
 MOST_DENSE_CELLS = 1_000_000_000
 _EXCEL_ROWS, EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_575, 16_384, 32_767
+_SIGNED_NUMBER = r"[-+][0-9.]+(?:[eE][-+]?[0-9]+| ?[%$€£])"
 _CELLS_AT_ONCE = 10_000_000
 
 
@@ -62,16 +64,19 @@ class Wide:
             yield cells, further
 
 
-def table_bytes(table: pd.DataFrame | Wide, suffix: str) -> bytes:
+def table_bytes(table: pd.DataFrame | Wide, suffix: str, source: Table | None = None) -> bytes:
     buffer = io.BytesIO()
-    _write(table, suffix.lower(), buffer)
+    _write(table, suffix.lower(), buffer, source)
     return buffer.getvalue()
 
 
-def write_table(table: pd.DataFrame | Wide, path: Path) -> None:
-    """Write in the format that the name tells. An older file is replaced only by a whole new one."""
+def write_table(table: pd.DataFrame | Wide, path: Path, source: Table | None = None) -> None:
+    """Write in the format that the name tells. An older file is replaced only by a whole new one.
+
+    In CSV and TSV, the columns that come from `source` keep the text of their cells.
+    """
     with replacing(path) as file:
-        _write(table, path.suffix.lower(), file)
+        _write(table, path.suffix.lower(), file, source)
 
 
 def check_format(suffix: str) -> None:
@@ -79,7 +84,7 @@ def check_format(suffix: str) -> None:
         raise unknown("table format", suffix, WRITERS)
 
 
-def _write(table: pd.DataFrame | Wide, suffix: str, file: IO[bytes]) -> None:
+def _write(table: pd.DataFrame | Wide, suffix: str, file: IO[bytes], source: Table | None) -> None:
     check_format(suffix)
     wide = table if isinstance(table, Wide) else Wide(table, sparse.csr_array((len(table), 0)))
     if suffix != ".arff" and len(wide.frame) * len(wide.header) > MOST_DENSE_CELLS:
@@ -87,13 +92,24 @@ def _write(table: pd.DataFrame | Wide, suffix: str, file: IO[bytes]) -> None:
             f"{len(wide.frame):,} rows × {len(wide.header):,} columns are too many to write in full. "
             'Write .arff, which is sparse, or raise "min_frequency".'
         )
+    if source and suffix in (".csv", ".tsv"):
+        wide = replace(wide, frame=_as_written(wide.frame, source))
     WRITERS[suffix](wide, file)
+
+
+def _as_written(frame: pd.DataFrame, source: Table) -> pd.DataFrame:
+    frame = frame.copy()
+    for name, values in source.frame.items():
+        if name in frame and frame[name].equals(values):
+            frame[name] = spelt(values, source.text[name])
+    return frame
 
 
 def _delimited(wide: Wide, file: IO[bytes], separator: str) -> None:
     def inert(value: Any) -> str:
         text = re.sub("\r\n?", "\n", cell_text(value))  # the writer would leave a lone \r unquoted
-        return f"'{text}" if not isinstance(value, int | float) and re.match(FORMULA, text) else text
+        is_number = isinstance(value, int | float) or re.fullmatch(_SIGNED_NUMBER, text)
+        return f"'{text}" if not is_number and re.match(FORMULA, text) else text
 
     text = io.TextIOWrapper(file, "utf-8", newline="")
     # With one column there is no separator to show that a ";" in a cell is none.

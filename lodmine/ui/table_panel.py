@@ -93,6 +93,8 @@ def show(bench: Bench) -> None:
     if table is None:
         _way_back(bench)
         return
+    for note in table.notes:
+        st.caption(plain(note))
     _target(bench, table)
     rows, columns = st.tabs([plural(len(table), "row"), plural(len(table.columns), "column")])
     rows.dataframe(table.text.head(_PREVIEW_ROWS), hide_index=True, height=250)
