@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 
 from lodmine.errors import InputError
-from lodmine.hosting import ALLOW_VARIABLE, APP_FOLDER, LOOPBACK
+from lodmine.hosting import ALLOW_VARIABLE, APP_FOLDER, LOOPBACK, SCHEDULER_VARIABLE
 
 
 def serve(options: Namespace) -> None:
@@ -15,6 +15,8 @@ def serve(options: Namespace) -> None:
     _check_port(options.host, options.port)
     if options.host not in LOOPBACK or options.public_name or options.allow:
         os.environ[ALLOW_VARIABLE] = " ".join(options.allow)
+    if options.scheduler:
+        os.environ[SCHEDULER_VARIABLE] = options.scheduler
     headless = options.no_browser or (
         sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
     )

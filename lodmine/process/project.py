@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import os
 import re
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
@@ -20,7 +22,7 @@ from lodmine.linking.links import Links
 from lodmine.process.description import Process
 from lodmine.process.file import parse_process, process_text
 from lodmine.process.pipeline import Pipeline
-from lodmine.saving import replacing, save
+from lodmine.saving import SaveFailed, replacing, save
 from lodmine.store import Arrays, Packable, array_digest, default_store, digest, file_digest
 
 P = TypeVar("P", bound=Packable)
@@ -78,7 +80,8 @@ class Project:
     @classmethod
     def create(cls, folder: Path, title: str) -> "Project":
         manifest = Manifest(title=title, process=process_text(Process.of({})))
-        save(folder / MANIFEST, manifest.model_dump_json().encode())
+        with saving_project():
+            save(folder / MANIFEST, manifest.model_dump_json().encode())
         return cls(folder)
 
     def _read(self, text: str) -> Process:
@@ -103,15 +106,21 @@ class Project:
             self.process = process
 
     def update(self, **changes: object) -> None:
-        with self._lock:
+        with self._lock, saving_project():
             manifest = self.manifest.model_copy(update=changes)
             save(self.folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
             self.manifest = manifest
 
+    def touch(self) -> None:
+        """Mark it as the last used, which takes no room on a full disk."""
+        with suppress(OSError):
+            os.utime(self.folder / MANIFEST)
+
     def add_file(self, name: str, content: bytes) -> str:
         """Keep a file, and give its path in the project."""
         path = path_for(name, content)
-        save(self.folder / path, content)
+        with saving_project():
+            save(self.folder / path, content)
         return path
 
     def adopt(self, process: Process, content_of: Callable[[str], bytes]) -> None:
@@ -127,7 +136,7 @@ class Project:
 
     def record(self, process: Process, arrays: Arrays) -> Record:
         name = f"arrays/{digest({key: array_digest(array) for key, array in arrays.items()})}.npz"
-        with replacing(self.folder / name) as file:
+        with saving_project(), replacing(self.folder / name) as file:
             np.savez(file, allow_pickle=False, **arrays)
         return Record(file=name, process=process_text(process), time=datetime.now(UTC))
 
@@ -154,7 +163,7 @@ class Project:
         """Keys are worked out anew, since another release may make them otherwise."""
         found: dict[str, Record] = {}
         for title, record in self.manifest.links.items():
-            pipeline = Pipeline(self.read(record.process))
+            pipeline = Pipeline(self.read(record.process), permit=_no_address)
             found |= {
                 pipeline.found_key(spec): record
                 for spec in pipeline.link_specs
@@ -168,13 +177,31 @@ class Project:
         def load() -> P:
             try:
                 with np.load(path, allow_pickle=False) as arrays:
+                    if sum(member.file_size for member in arrays.zip.infolist()) > path.stat().st_size:
+                        raise ValueError("Arrays are never saved compressed, so these may be of any size.")
                     return kind.unpack(dict(arrays))
-            except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+            except (OSError, ValueError, KeyError, TypeError, EOFError, MemoryError, BadZipFile) as error:
                 raise InputError(
                     "A saved result of this project is damaged. Run the comparison again."
                 ) from error
 
         return default_store().remember(digest("saved", kind.__name__, file_digest(path)), load)
+
+
+@contextmanager
+def saving_project() -> Iterator[None]:
+    """Words a failed save for a person who knows nothing of the project's files."""
+    try:
+        yield
+    except SaveFailed as error:
+        raise InputError(
+            f"This step could not be saved: {error.cause}. Your work is as it was before. "
+            "Delete a project that you no longer need, or have room made on the disk, and try again."
+        ) from error
+
+
+def _no_address(address: str) -> NoReturn:
+    raise InputError(f'This project is damaged: its saved links rest on "{address}", and not on its files.')
 
 
 def path_for(name: str, content: bytes) -> str:

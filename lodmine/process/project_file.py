@@ -1,8 +1,9 @@
 """A project as one file, which opens on another machine with no network."""
 
+import errno
 import gzip
 import io
-import shutil
+import lzma
 import tempfile
 import zipfile
 import zlib
@@ -27,8 +28,9 @@ from lodmine.process.description import GraphSpec, Process
 from lodmine.process.file import process_text, read_process
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
-from lodmine.process.project import MANIFEST, Project, file_names
+from lodmine.process.project import MANIFEST, Project, file_names, saving_project
 from lodmine.progress import Progress
+from lodmine.saving import drafting
 from lodmine.sources.write import neighbourhood, ntriples
 from lodmine.table.write import table_bytes
 
@@ -36,6 +38,9 @@ SUFFIX = ".lodmine"
 WHOLE_GRAPH_BYTES = 25_000_000
 """Smaller graph files are kept whole, so that new rows can be linked and scored from the project."""
 MOST_UNPACKED_BYTES = 2_000_000_000
+MOST_MEMBERS = 10_000
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def needed_part(pipeline: Pipeline, spec: GraphSpec) -> Graph:
@@ -96,21 +101,28 @@ def project_bytes(project: Project, pipeline: Pipeline) -> bytes:
 
 
 def open_project(file: Path | IO[bytes], folder: Path) -> Project:
-    """Unpack a project file into a new folder."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            # zipfile reads no more of a member than its stated size, and keeps every path inside the folder.
-            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise InputError(
-                    f"This project unpacks to more than {MOST_UNPACKED_BYTES // 10**9} GB, the limit."
-                )
-            archive.extractall(folder)
-        return Project(folder)
-    except (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, InputError) as error:
-        shutil.rmtree(folder, ignore_errors=True)
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"The project cannot be opened: {error}. Save or download it again.") from error
+    """Unpack a project file into a new folder, which appears only if all is well."""
+    with saving_project(), drafting(folder) as draft:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                _unpack(archive, draft)
+        except (OSError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError) as error:
+            if getattr(error, "errno", None) in _NO_ROOM:
+                raise
+            cause = getattr(error, "strerror", None) or error  # which leaves out the server's folders
+            raise InputError(f"The project cannot be opened: {cause}. Save or download it again.") from error
+        Project(draft)
+    return Project(folder)
+
+
+def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
+    """zipfile reads no more of a member than its stated size, makes no links, and keeps all in the folder."""
+    members = archive.infolist()
+    if len(members) > MOST_MEMBERS:
+        raise InputError(f"This project has more than {MOST_MEMBERS:,} files, the limit.")
+    if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
+        raise InputError(f"This project unpacks to more than {MOST_UNPACKED_BYTES // 10**9} GB, the limit.")
+    archive.extractall(folder)
 
 
 @contextmanager

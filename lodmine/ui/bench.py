@@ -4,15 +4,15 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Mapping
-from functools import lru_cache
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, NoReturn, TypeVar, cast
 
 import streamlit as st
 
 from lodmine.errors import InputError, listing
+from lodmine.evaluation.cluster import on_cluster
 from lodmine.evaluation.results import Results
-from lodmine.hosting import ALLOW_VARIABLE, LOOPBACK
+from lodmine.hosting import ALLOW_VARIABLE, SCHEDULER_VARIABLE, is_shared
 from lodmine.options import UNSUPERVISED
 from lodmine.process.description import Process
 from lodmine.process.inputs import NotReady
@@ -20,11 +20,11 @@ from lodmine.process.pipeline import Pipeline
 from lodmine.process.project import Project, Record
 from lodmine.sources.credentials import Credentials
 from lodmine.sources.presets import PRESETS
-from lodmine.ui.jobs import Job, Jobs
+from lodmine.ui.jobs import RUNS, STEPS, Job
 from lodmine.ui.pages import page
-from lodmine.ui.server import COOKIE
+from lodmine.ui.server import LOGIN_HEADER, secret_in
 from lodmine.ui.text import plain
-from lodmine.ui.visitor import Visitor
+from lodmine.ui.visitor import Visitor, jobs_of
 
 T = TypeVar("T")
 Work = Callable[[Pipeline], T]
@@ -32,27 +32,20 @@ Work = Callable[[Pipeline], T]
 RUN = "run"
 POLL_SECONDS = 0.3
 _PATIENCE = 0.8
+_FRESH_SECONDS = 30
 
 
 class Halt(Exception):
     """A part of a page can go no further, and has said why."""
 
 
-@lru_cache(maxsize=256)
-def _jobs_of(_folder: Path) -> Jobs:
-    return Jobs()
-
-
 class Bench:
     def __init__(self) -> None:
-        cookie = st.context.cookies.get(COOKIE)
-        secret = (
-            cookie if isinstance(cookie, str) else st.session_state.setdefault("secret", secrets.token_hex())
-        )
-        self.visitor = Visitor.of(secret)
+        secret = secret_in(st.context.cookies) or st.session_state.setdefault("secret", secrets.token_hex())
+        self.visitor = Visitor.of(secret, st.context.headers.get(LOGIN_HEADER))
         if "project" not in st.session_state or not st.session_state["project"].folder.is_dir():
             st.session_state["project"] = self.visitor.latest()
-        self.project: Project = st.session_state["project"]
+        self._take(st.session_state["project"])
         self.credentials: dict[str, Credentials] = st.session_state.setdefault("credentials", {})
 
     @property
@@ -60,12 +53,23 @@ class Bench:
         return self.project.process
 
     @property
-    def jobs(self) -> Jobs:
-        return _jobs_of(self.project.folder)
+    def scheduler(self) -> str | None:
+        """The Dask scheduler that runs go to. On a shared server, only its operator names one."""
+        operators = os.environ.get(SCHEDULER_VARIABLE)
+        return (operators if is_shared() else st.session_state.get("scheduler", operators)) or None
+
+    @property
+    def _owner(self) -> object:
+        """Whose turns a job uses up. On a person's own machine, there is nobody to crowd out."""
+        return self.visitor if is_shared() else object()
 
     def open(self, project: Project) -> None:
-        project.update()  # which makes it the last used, and so the one that a reload opens
+        project.touch()  # which makes it the one that a reload opens
+        self._take(project)
+
+    def _take(self, project: Project) -> None:
         self.project = st.session_state["project"] = project
+        self.jobs = st.session_state["jobs"] = jobs_of(project)
 
     def edit(self, **changes: Any) -> None:
         self.project.edit(lambda process: process.changed(**changes))
@@ -86,13 +90,19 @@ class Bench:
         """Do some work in the background, once for each `about`; by default, once for each process."""
         process = process or self.process
         token = process if about is None else about
-        return self.jobs.ensure(name, token, lambda job: work(self.pipeline(process, progress=job.progress)))
+        pipeline = self.pipeline(process)
+        return self.jobs.ensure(
+            name, token, lambda job: work(replace(pipeline, progress=job.progress)), STEPS, self._owner
+        )
 
     def need(self, name: str, work: Work[T], about: object = None, process: Process | None = None) -> T:
         """The result of some work. If it takes long or fails, that is shown, and this part of the page halts."""
         try:
             value = self.peek(work, process)
         except NotReady:
+            job = self.jobs.get(name)
+            if job and not job.error and time.monotonic() - job.ended_at > _FRESH_SECONDS:
+                self.jobs.drop(name)  # the store has let its result go, to make room for others'
             return cast(T, self.outcome(name, self.start(name, work, about, process)))
         self.jobs.drop(name)
         return value
@@ -116,18 +126,23 @@ class Bench:
 
     def run(self) -> Job:
         """Start the comparison. It is kept in the project when it ends, whichever page is open then."""
-        project, process, pipeline = self.project, self.process, self.pipeline
+        project, process, pipeline, scheduler = self.project, self.process, self.pipeline(), self.scheduler
 
         def compare(job: Job) -> None:
-            started = time.monotonic()
-            running = pipeline(process, progress=job.progress)
-            cells = running.cells
-            results = running.results(lambda so_far: setattr(job, "so_far", (so_far, cells)))
+            running = replace(pipeline, progress=job.progress)
+
+            def on_cell(so_far: Results) -> None:
+                job.so_far = so_far, running.cells
+                if len(so_far.cells) < len(running.cells):
+                    job.kept(sum(not cell.error for cell in so_far.cells))
+
+            with on_cluster(scheduler):
+                results = running.results(on_cell)
             job.progress("Weighing the evidence", 1, 1)
-            project.add_run(process, results, time.monotonic() - started)
+            project.add_run(process, results, job.seconds)
 
         self.jobs.drop(RUN)
-        return self.jobs.ensure(RUN, process, compare, queued=True)
+        return self.jobs.ensure(RUN, process, compare, RUNS, self._owner)
 
     def last_run(self) -> tuple[Record, Results]:
         run = self.project.run
@@ -189,10 +204,7 @@ def watch(name: str, job: Job, show_so_far: Callable[[Any], None] | None = None)
 
 def allowed_addresses() -> list[str] | None:
     """Those that the operator of a shared server named. None on a person's own machine, where all are."""
-    named = os.environ.get(ALLOW_VARIABLE)
-    if named is None and st.get_option("server.address") in LOOPBACK:
-        return None
-    return list(map(_address, (named or "").split()))
+    return list(map(_address, os.environ[ALLOW_VARIABLE].split())) if is_shared() else None
 
 
 def permit(address: str) -> None:

@@ -2,12 +2,13 @@
 
 import secrets
 import shutil
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import IO
+from weakref import WeakValueDictionary
 
 import platformdirs
 
@@ -18,11 +19,30 @@ from lodmine.process.file import read_process
 from lodmine.process.project import MANIFEST, Project, path_for, with_paths
 from lodmine.process.project_file import open_project
 from lodmine.store import digest
+from lodmine.ui.jobs import Jobs
 
 UNTITLED = "Untitled"
 
-project_at = lru_cache(maxsize=1024)(Project)
-"""All tabs of a browser work on one object, so that none saves over another's change."""
+_in_use: WeakValueDictionary[Path, Project] = WeakValueDictionary()
+_jobs: WeakValueDictionary[Path, Jobs] = WeakValueDictionary()
+_opening = threading.Lock()
+
+
+def project_at(folder: Path) -> Project:
+    """All tabs and jobs work on one object, so that none saves over another's change."""
+    with _opening:
+        project = _in_use[folder] = _in_use.get(folder) or Project(folder)
+    return project
+
+
+def jobs_of(project: Project) -> Jobs:
+    """They and their values last for as long as a tab has the project open, or one of them runs."""
+    with _opening:
+        return _jobs.setdefault(project.folder, Jobs())
+
+
+def projects_folder() -> Path:
+    return platformdirs.user_data_path("lodmine") / "projects"
 
 
 @dataclass(frozen=True)
@@ -30,12 +50,14 @@ class Visitor:
     folder: Path
 
     @classmethod
-    def of(cls, secret: str) -> "Visitor":
-        return cls(platformdirs.user_data_path("lodmine") / "projects" / digest(secret))
+    def of(cls, secret: str, login: str | None = None) -> "Visitor":
+        """Two people who log in at one browser are two visitors."""
+        return cls(projects_folder() / (digest(secret, login) if login else digest(secret)))
 
     def projects(self) -> Iterator[Project]:
         """The last used first."""
-        for manifest in sorted(self.folder.glob(f"*/{MANIFEST}"), key=lambda path: -path.stat().st_mtime_ns):
+        manifests = self.folder.glob(f"[!.]*/{MANIFEST}")  # a draft's name begins with a dot
+        for manifest in sorted(manifests, key=lambda path: -path.stat().st_mtime_ns):
             with suppress(InputError):  # one of a later release must not hide the others
                 yield project_at(manifest.parent)
 
@@ -65,6 +87,7 @@ class Visitor:
         return project_at(open_project(file, self._new_folder()).folder)
 
     def delete(self, project: Project) -> None:
+        jobs_of(project).drop_all()  # or a run would bring its folder back
         shutil.rmtree(project.folder, ignore_errors=True)
 
     def _new_folder(self) -> Path:
