@@ -58,7 +58,9 @@ def run_cells(
             blocks = blocks_of(variant)
             blocks = workers.share(_portable(blocks, batches) if workers.remote else blocks)
         except (InputError, MemoryError) as error:
-            return _Started(batches, iter([[_Fold(None, _reason(error))] * len(batch) for batch, _ in places]))
+            return _Started(
+                batches, iter([[_Fold(None, _reason(error))] * len(batch) for batch, _ in places])
+            )
         return _Started(
             batches, workers.start(delayed(_run_split)(shared(), blocks, batch, at) for batch, at in places)
         )

@@ -12,13 +12,13 @@ from scipy.linalg import solve_triangular
 from sklearn import config_context
 from sklearn.svm import LinearSVR
 
-from lodmine.arrays import Floats, Ints
+from lodmine.arrays import Bools, Floats, Ints
 from lodmine.learners.matrices import Rows, as_rows, entry_rows, gram, identical_rows, with_values
 
 SOLVER_SETTINGS = {"dual": False, "random_state": 0, "max_iter": 100_000}
 """The tolerance ends the search long before this many steps, so no warning is ever raised."""
 
-ROUND_TOLERANCES = (1e-2, 1e-2, 1e-2, 1e-3)
+ROUGH_ROUNDS, ROUGH_TOLERANCE, LAST_TOLERANCE = 3, 1e-2, 1e-3
 """All rounds of reweighting but the last supply only weights, so they may be rough."""
 
 ROUNDED_CORNER = 0.1
@@ -61,23 +61,36 @@ def one_against_rest(solver: Any, rows: Rows, codes: Ints, weights: Floats | Non
     return planes
 
 
-def absolute_error_plane(rows: Rows, target: Floats, cost: float, epsilon: float) -> Planes:
+class AbsoluteError:
     """Support vector regression with the ε-insensitive loss, by iteratively reweighted least squares.
 
     The primal solver knows only the squared loss, which chases the tail of a skewed target. Weighting each
     squared error by the inverse of its last size brings it close to the absolute error in a few rounds.
     """
-    # LIBLINEAR penalises the intercept too, which would pull every prediction towards zero.
-    centre, typical = np.median(target), typical_deviation(target)
-    centred = target - centre
-    errors = np.maximum(np.abs(centred), typical)
-    for tolerance in ROUND_TOLERANCES:
+
+    def __init__(self, rows: Rows, target: Floats, cost: float, epsilon: float) -> None:
+        # LIBLINEAR penalises the intercept too, which would pull every prediction towards zero.
+        self._centre, typical = np.median(target), typical_deviation(target)
+        self._rows, self._centred, self._cost = rows, target - self._centre, cost
+        self._errors = np.maximum(np.abs(self._centred), typical)
+        for _ in range(ROUGH_ROUNDS):
+            missed = self._centred - self._round(epsilon, ROUGH_TOLERANCE).scores(rows)[:, 0]
+            self._errors = np.maximum(np.abs(missed) - epsilon, ROUNDED_CORNER * typical)
+
+    def plane(self, epsilon: float) -> Planes:
+        """The last round. The rough ones' weights serve any ε that lies within the rounded corner."""
+        plane = self._round(epsilon, LAST_TOLERANCE)
+        return Planes(plane.weights, plane.intercepts + self._centre)
+
+    def _round(self, epsilon: float, tolerance: float) -> Planes:
         solver = LinearSVR(
-            C=cost, epsilon=epsilon, loss="squared_epsilon_insensitive", tol=tolerance, **SOLVER_SETTINGS
+            C=self._cost,
+            epsilon=epsilon,
+            loss="squared_epsilon_insensitive",
+            tol=tolerance,
+            **SOLVER_SETTINGS,
         )
-        plane = fit_planes(solver, rows, centred, 0.5 / errors)
-        errors = np.maximum(np.abs(centred - plane.scores(rows)[:, 0]) - epsilon, ROUNDED_CORNER * typical)
-    return Planes(plane.weights, plane.intercepts + centre)
+        return fit_planes(solver, self._rows, self._centred, 0.5 / self._errors)
 
 
 def typical_deviation(target: Floats) -> float:
@@ -90,19 +103,21 @@ class Compressed:
 
     A linear model with a penalty on its squared weights sees nothing but those products. Proportional
     columns, such as all that only one row holds, become one. If a triangular factor of the Gram matrix is
-    smaller still, that is used.
+    smaller still, that is used; its longest rows are then the `rarely_used` ones.
     """
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Rows, rarely_used: Bools | None = None) -> None:
         count = rows.shape[0]
         self._merger = _column_merger(rows)
         self._merged = self.rows = as_rows(rows @ self._merger)
         self._factor = None
         if count <= MOST_GRAM_ROWS and count * (count + 1) / 2 < self._merged.nnz:
+            order = np.arange(count) if rarely_used is None else np.argsort(rarely_used, kind="stable")
+            self._merged = self._merged[order]
             products = gram(self._merged)
             products[np.diag_indices(count)] += JITTER * products.diagonal().max()
             self._factor = np.linalg.cholesky(products)
-            self.rows = as_rows(self._factor)
+            self.rows = as_rows(self._factor[np.argsort(order)])
 
     def expanded(self, planes: Planes) -> Planes:
         """Planes fitted on `rows`, for the original columns."""

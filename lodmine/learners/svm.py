@@ -13,8 +13,8 @@ from lodmine.errors import InputError
 from lodmine.learners.base import Classifier, Regressor, balancing_weights, require_room
 from lodmine.learners.liblinear import (
     SOLVER_SETTINGS,
+    AbsoluteError,
     Planes,
-    absolute_error_plane,
     one_against_rest,
     typical_deviation,
 )
@@ -134,8 +134,13 @@ class SVMRegressor(Regressor):
         return planes
 
     def _fit_values(self, rows: Rows, target: Floats, groups: Any) -> Planes:
+        reweighted: dict[tuple[bytes, float], AbsoluteError] = {}
+
         def train(part: Rows, chosen: Bools, cost: float, epsilon: float) -> Planes:
-            return absolute_error_plane(part, target[chosen], cost, epsilon)
+            key = chosen.tobytes(), cost
+            if key not in reweighted:
+                reweighted[key] = AbsoluteError(part, target[chosen], cost, epsilons[0])
+            return reweighted[key].plane(epsilon)
 
         def loss(scores: Floats, judged: Bools) -> float:
             return self._loss(target[judged], scores[:, 0])

@@ -53,7 +53,8 @@ class Tuning:
         train: Callable[..., Planes],
         loss: Callable[[Floats, Bools], float],
     ) -> None:
-        self._compressed, self._train, self._loss = Compressed(rows), train, loss
+        self._compressed = Compressed(rows, splits[0] if splits else None)
+        self._train, self._loss = train, loss
         # Once many rows have been held out, further folds would hardly change the choice.
         enough = np.searchsorted(np.cumsum([out.sum() for out in splits]), MANY_ROWS) + 1
         small = self._compressed.rows

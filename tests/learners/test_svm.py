@@ -22,7 +22,7 @@ def test_compressing_keeps_inner_products_and_scores(seed, count, width, fill):
     X = random.integers(-2, 3, (count, width)) * (random.random((count, width)) < fill)
     X = np.c_[X, -3 * X[:, :4]]
     rows = as_rows(np.r_[X, X[:1]])
-    compressed = Compressed(rows)
+    compressed = Compressed(rows, random.random(count + 1) < 0.3)
     small = compressed.rows
     assert small.nnz <= min(rows.nnz, (count + 1) * (count + 2) / 2)
     assert_allclose((small @ small.T).toarray(), (rows @ rows.T).toarray(), atol=1e-6)
