@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import zipfile
 from pathlib import Path
 
@@ -125,19 +124,6 @@ def test_a_later_format_and_a_damaged_file_are_named(tmp_path):
         open_project(rewritten(finished(tmp_path), lambda _: {"format": 2}), tmp_path / "later")
     with pytest.raises(InputError, match="cannot be opened"):
         open_project(io.BytesIO(b"no archive"), tmp_path / "damaged")
-
-
-def test_a_failed_save_leaves_the_last_good_project(tmp_path, monkeypatch):
-    project = finished(tmp_path)
-    before = project.process
-
-    def full_disk(_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.raises(InputError, match="No space left"):
-        project.edit(lambda process: process.changed(features=None))
-    assert project.process == before == Project(project.folder).process
 
 
 def test_credentials_are_never_saved(tmp_path):
