@@ -27,3 +27,4 @@ with left:
     compare_panel.learners(bench, target.task)
 with right:
     compare_panel.protocol(bench, target)
+    compare_panel.scheduler(bench)

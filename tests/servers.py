@@ -1,4 +1,4 @@
-"""SPARQL servers on loopback for tests and benchmarks: real Oxigraph, real Virtuoso, and a stand-in."""
+"""Servers on loopback for tests and benchmarks: real Oxigraph, Virtuoso and Dask, and a stand-in for SPARQL."""
 
 import json
 import shutil
@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -63,6 +63,38 @@ def virtuoso(graphs: Graphs, *, row_cap: int = 500) -> Iterator[str]:
             yield f"http://127.0.0.1:{port}/sparql"
 
 
+@dataclass
+class DaskCluster:
+    address: str
+    scheduler: subprocess.Popen
+    workers: dict[str, subprocess.Popen]
+    """By name."""
+
+
+@contextmanager
+def dask_cluster(workers: int = 2) -> Iterator[DaskCluster]:
+    """A scheduler, and worker processes of one thread each that nothing restarts."""
+    from distributed import Client
+
+    port, *ports = free_ports(1 + workers)
+    address = f"tcp://127.0.0.1:{port}"
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+
+        def start(own_port: int, *arguments: str) -> subprocess.Popen:
+            place = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            line = [sys.executable, "-m", "dask", *arguments, str(own_port), *place]
+            return stack.enter_context(_running(line, folder, own_port))
+
+        cluster = DaskCluster(address, start(port, "scheduler", "--port"), {})
+        for name, own_port in ((f"worker{each}", each) for each in ports):
+            settings = ["--name", name, "--nthreads", "1", "--no-nanny"]
+            cluster.workers[name] = start(own_port, "worker", address, *settings, "--worker-port")
+        with Client(address, set_as_default=False) as client:
+            while len(client.nthreads()) < workers:
+                time.sleep(0.05)
+        yield cluster
+
+
 def free_ports(number: int) -> list[int]:
     sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(number)]
     ports = [each.getsockname()[1] for each in sockets]
@@ -72,7 +104,7 @@ def free_ports(number: int) -> list[int]:
 
 
 @contextmanager
-def _running(command: list, folder: str, port: int) -> Iterator[None]:
+def _running(command: list, folder: str, port: int) -> Iterator[subprocess.Popen]:
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + 120
@@ -83,7 +115,7 @@ def _running(command: list, folder: str, port: int) -> Iterator[None]:
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command[0]} did not start")
             time.sleep(0.05)
-        yield
+        yield process
     finally:
         process.kill()
         process.wait()

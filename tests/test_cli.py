@@ -190,6 +190,42 @@ def test_a_bad_path_is_refused_before_the_grid_runs(farm, capsys, monkeypatch, c
     refused(command, capsys)
 
 
+@pytest.mark.parametrize("signal_name", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_run_resumes_where_it_stopped(farm, monkeypatch, signal_name):
+    save(
+        farm,
+        features=[{"set": "values"}, {"set": "rel_out"}],
+        evaluate={"learners": ["naive_bayes"], "folds": 3},
+    )
+    stopping = f"""
+import os, signal, sys
+from lodmine.cli import main
+from lodmine.process.pipeline import Pipeline
+count = Pipeline.split_blocks
+def stop_at_the_second_set(pipeline, variant):
+    if variant.label == "rel_out":
+        os.kill(os.getpid(), signal.{signal_name})
+    return count(pipeline, variant)
+Pipeline.split_blocks = stop_at_the_second_set
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(main())
+"""
+    assert subprocess.run([sys.executable, "-c", stopping, "run", "p.toml", "--out", "out"]).returncode in (
+        130,
+        -9,
+    )
+    counted, count = [], Pipeline.split_blocks
+    monkeypatch.setattr(
+        Pipeline, "split_blocks", lambda self, variant: counted.append(variant.label) or count(self, variant)
+    )
+    succeeds("run p.toml --out out")
+    assert counted == ["rel_out"]
+    monkeypatch.setenv("XDG_CACHE_HOME", str(farm.folder / "fresh"))
+    succeeds("run p.toml --out whole")
+    resumed, whole = (pd.read_csv(f"{name}/results.csv")["mean"] for name in ("out", "whole"))
+    assert resumed.tolist() == whole.tolist()
+
+
 def test_an_interrupt_ends_with_its_own_status(farm, capsys, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt

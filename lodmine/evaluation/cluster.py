@@ -1,6 +1,6 @@
 """Where the grid's work is done: in this machine's threads, or on a Dask cluster."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib.util import find_spec
@@ -19,8 +19,8 @@ class Workers(Protocol):
     def share(self, value: Any) -> Any:
         """What to give tasks in place of a value that many of them take."""
 
-    def start(self, tasks: Iterable[Any]) -> Iterator[Any]:
-        """Begin some of joblib's delayed calls. Their results come in order."""
+    def start(self, tasks: Iterable[Any]) -> Generator[Any]:
+        """Begin some of joblib's delayed calls. Their results come in order; closing them drops the rest."""
 
 
 class Threads:
@@ -31,8 +31,8 @@ class Threads:
     def share(self, value: Any) -> Any:
         return value
 
-    def start(self, tasks: Iterable[Any]) -> Iterator[Any]:
-        return iter(Parallel(n_jobs=-1, backend="threading", return_as="generator")(tasks))
+    def start(self, tasks: Iterable[Any]) -> Generator[Any]:
+        return Parallel(n_jobs=-1, backend="threading", return_as="generator")(tasks)
 
 
 _chosen: ContextVar[Workers] = ContextVar("workers")

@@ -8,12 +8,14 @@ import pickle
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
 from joblib import Parallel, ParallelBackendBase
+from threadpoolctl import threadpool_limits
 
 from lodmine.errors import InputError
 from lodmine.store import code_digest
@@ -54,9 +56,9 @@ class Cluster:
         # As a task's argument it crosses the wire once, and the scheduler can give it to another worker.
         return self.client.submit(pickle.loads, pickle.dumps(value, protocol=5), pure=False)
 
-    def start(self, tasks: Iterable[Any]) -> Iterator[Any]:
+    def start(self, tasks: Iterable[Any]) -> Generator[Any]:
         parallel = Parallel(-1, _Backend(self), return_as="generator", pre_dispatch="all", batch_size=1)
-        return iter(parallel(tasks))
+        return parallel(tasks)
 
     def close(self) -> None:
         """The scheduler drops all unfinished work of a client that leaves."""
@@ -122,4 +124,11 @@ def _checked_call(code: str, function: Callable[..., Any], *arguments: Any) -> A
             "A worker of the cluster has another release of lodmine, whose scores might differ. "
             "Install this one there, and start the worker again."
         )
+    _use_one_blas_thread()
     return function(*arguments)
+
+
+@cache
+def _use_one_blas_thread() -> None:
+    """As a local run does, and Dask's own nanny too: sums split over threads differ in their last digits."""
+    threadpool_limits(1, "blas")

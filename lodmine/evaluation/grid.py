@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache
 from itertools import groupby, product
@@ -61,9 +62,8 @@ def run_cells(
             return _Started(
                 batches, iter([[_Fold(None, _reason(error))] * len(batch) for batch, _ in places])
             )
-        return _Started(
-            batches, workers.start(delayed(_run_split)(shared(), blocks, batch, at) for batch, at in places)
-        )
+        finished = workers.start(delayed(_run_split)(shared(), blocks, batch, at) for batch, at in places)
+        return _Started(batches, unfinished.enter_context(closing(finished)))
 
     def finish(started: _Started) -> Iterator[CellResult]:
         nonlocal done
@@ -77,7 +77,7 @@ def run_cells(
         next(started.finished, None)  # lets joblib clean up
 
     running: list[_Started] = []
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1, "blas"), ExitStack() as unfinished:
         for variant, its_cells in groupby(cells, lambda cell: cell.features):
             running.append(start(variant, its_cells))
             while running and sum(len(later.batches) for later in running[1:]) * len(splits) >= workers.ahead:

@@ -12,6 +12,7 @@ from lodmine.evaluation.metrics import metrics_for, usual_metric
 from lodmine.evaluation.results import Results
 from lodmine.evaluation.target import Target
 from lodmine.export.score_table import ScoreTable
+from lodmine.hosting import is_shared
 from lodmine.learners.registry import LEARNERS
 from lodmine.options import Task
 from lodmine.process.description import EvaluateSpec, LearnerSpec
@@ -232,6 +233,24 @@ def _kind(bench: Bench, spec: EvaluateSpec) -> str:
         label_visibility="collapsed",
     )
     return kind
+
+
+def scheduler(bench: Bench) -> None:
+    """Where the grid runs. It belongs to the machine, so it is no part of the process."""
+    if is_shared():
+        if bench.scheduler:
+            st.caption("Runs go to this server's cluster.")
+        return
+    with st.expander("Run on a cluster", expanded=bool(bench.scheduler)):
+        bound(
+            st.text_input,
+            "Dask scheduler",
+            bench.scheduler or "",
+            lambda address: st.session_state.update(scheduler=address.strip()),
+            key="scheduler-address",
+            placeholder="tcp://127.0.0.1:8786",
+            help="The address that `dask scheduler` prints. Left empty, the run stays on this machine.",
+        )
 
 
 def run_button(bench: Bench) -> None:
