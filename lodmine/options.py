@@ -98,8 +98,17 @@ def swept(known: Mapping[str, Option], given: Mapping[str, Any]) -> list[str]:
     return [name for name in known if isinstance(given.get(name), list | tuple) and not known[name].many]
 
 
-def sweep(known: Mapping[str, Option], given: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The given options, checked, once for each combination of the swept values."""
+def sweep(known: Mapping[str, Option], given: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The given options once for each combination of the swept values. They are checked at the call."""
+    tried = _tried(known, given)
+    return (dict(zip(tried, values, strict=True)) for values in product(*tried.values()))
+
+
+def sweep_size(known: Mapping[str, Option], given: Mapping[str, Any]) -> int:
+    return math.prod(map(len, _tried(known, given).values()))
+
+
+def _tried(known: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, dict[Any, None]]:
     lists = swept(known, given)
     if empty := [name for name in lists if not given[name]]:
         raise InputError(f'"{empty[0]}" is an empty list. Give it a value, or leave it out.')
@@ -110,7 +119,7 @@ def sweep(known: Mapping[str, Option], given: Mapping[str, Any]) -> list[dict[st
     }
     if math.prod(map(len, tried.values())) > MOST_CELLS:
         raise InputError(f"This sweep has more than {MOST_CELLS:,} combinations. Try fewer values.")
-    return [dict(zip(tried, values, strict=True)) for values in product(*tried.values())]
+    return tried
 
 
 P = TypeVar("P", bound=Part)

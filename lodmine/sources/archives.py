@@ -29,6 +29,7 @@ FREE_BYTES = 100_000_000
 MOST_NESTING = 200
 MOST_ENTITIES = 1_000
 MOST_ENTITY_LENGTH = 2_000
+MOST_XML_RATIO = 20
 MOST_CONTEXT_PREFIXES = 500
 
 _CHUNK_BYTES = 1 << 18
@@ -135,12 +136,21 @@ def checked_xml(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
     """
     parser, written = expat.ParserCreate(), []
     depth, lengths = 0, dict.fromkeys(_BUILT_IN_ENTITIES, 1)
+    size, most = 0, FREE_BYTES
+
+    def write(text: str) -> None:
+        """Entities and attributes' defaults are short, but may be used any number of times."""
+        nonlocal size
+        size += len(text)
+        if size > most:
+            raise _past(name, f"expands to more than {MOST_XML_RATIO} times its size", "Save it as Turtle.")
+        written.append(text)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         depth += 1
         _check_depth(name, depth)
-        written.append(f"<{tag}{''.join([f' {key}={quoteattr(text)}' for key, text in attributes.items()])}>")
+        write(f"<{tag}{''.join([f' {key}={quoteattr(text)}' for key, text in attributes.items()])}>")
 
     def end(tag: str) -> None:
         nonlocal depth
@@ -163,9 +173,10 @@ def checked_xml(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
 
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, declare
-    parser.CharacterDataHandler = lambda text: written.append(escape(text, {"\r": "&#13;"}))
+    parser.CharacterDataHandler = lambda text: write(escape(text, {"\r": "&#13;"}))
     try:
         for chunk in chunks:
+            most += MOST_XML_RATIO * len(chunk)
             parser.Parse(chunk)
             yield "".join(written).encode()
             written.clear()

@@ -1,7 +1,6 @@
 """Reading a table from CSV, TSV, Excel, Parquet or ARFF."""
 
 import gzip
-import io
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -10,14 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
-import python_calamine
 
 from lodmine.errors import InputError, unknown
 from lodmine.table.arff import read_arff
 from lodmine.table.cells import cell_text, distinct_names, typed_frame
 from lodmine.table.layout import frame_of_rows, plain_name
-from lodmine.table.limits import check_bytes, check_shape
+from lodmine.table.limits import check_bytes
+from lodmine.table.parquet import read_parquet
 from lodmine.table.text import decode, split_rows
 from lodmine.table.workbook import sheet_values, worksheets
 
@@ -32,7 +30,6 @@ _UNREADABLE = (
     EOFError,
     zlib.error,
     pa.ArrowException,
-    python_calamine.CalamineError,
     zipfile.BadZipFile,
     RuntimeError,  # a zip archive with a password, or of an unknown kind
     ValueError,
@@ -103,7 +100,7 @@ def read_table(
     try:
         content = _content(path)
         if suffix == ".parquet":
-            return _with_rows(_read_parquet(content, name), name)
+            return _with_rows(read_parquet(content, name), name)
         if suffix == ".arff":
             return _with_rows(read_arff(decode(content, name, encoding), name), name)
         if suffix in _WORKBOOKS:
@@ -127,9 +124,10 @@ def read_table(
 def sheet_names(path: Path) -> list[str]:
     """The sheets of a workbook; none for any other file."""
     try:
-        return worksheets(_content(path), path.name) if _suffix(path) in _WORKBOOKS else []
+        found = worksheets(_content(path), path.name) if _suffix(path) in _WORKBOOKS else []
     except _UNREADABLE:  # reading the table gives the message
         return []
+    return [sheet.name for sheet in found]
 
 
 def _suffix(path: Path) -> str:
@@ -145,19 +143,6 @@ def _content(path: Path) -> bytes:
             check_bytes(path.name, file.tell())
         file.seek(0)
         return file.read()
-
-
-def _read_parquet(content: bytes, name: str) -> pd.DataFrame:
-    file = pq.ParquetFile(io.BytesIO(content))
-    about = file.metadata
-    check_shape(name, about.num_rows, about.num_columns)
-    check_bytes(name, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
-    table = file.read()
-    kinds = [
-        each.with_type(pa.float64()) if pa.types.is_decimal(each.type) else each for each in table.schema
-    ]
-    frame = table.cast(pa.schema(kinds, table.schema.metadata)).to_pandas()
-    return frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
 
 
 def _with_rows(frame: pd.DataFrame, name: str) -> Table:

@@ -79,7 +79,7 @@ def _likeliest_separator(text: str) -> str:
     sample = text[:200_000]
 
     def fit(separator: str) -> float:
-        rows = list(islice(filter(None, _reader(sample, separator)), _SAMPLE_ROWS))
+        rows = list(islice(filter(any, _reader(sample, separator)), _SAMPLE_ROWS))
         widths = list(map(len, rows))
         cut = Counter(width for width in widths if width > 1)
         if not cut or cut.total() * 2 < len(widths):

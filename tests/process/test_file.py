@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lodmine.errors import InputError
@@ -249,3 +249,31 @@ def sections():
     for name, value in Process.of(EVERY_KEY[0]):
         if isinstance(value, tuple | Section):
             yield name, value[0] if isinstance(value, tuple) else value
+
+
+@pytest.mark.parametrize(
+    "written", [r'"data\towns.csv"', r"'data\towns.csv'", r'".\\Data\\TOWNS.CSV"', '"data/towns.csv"']
+)
+def test_a_path_from_windows_finds_its_file(tmp_path, written):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "towns.csv").touch()
+    (tmp_path / "p.toml").write_text(f"[table]\npath = {written}\n[graph]\nfiles = {written}")
+    process = read_process(tmp_path / "p.toml")
+    assert (process.table.path, process.graph[0].files) == ("data/towns.csv", ("data/towns.csv",))
+
+
+def test_of_two_files_that_differ_in_case_neither_is_guessed(tmp_path):
+    for name in ("Towns.csv", "TOWNS.csv"):
+        (tmp_path / name).touch()
+    (tmp_path / "p.toml").write_text('[table]\npath = "towns.csv"')
+    assert read_process(tmp_path / "p.toml").table.path == "towns.csv"
+
+
+@settings(max_examples=300)
+@given(st.integers(0, len(TIDY)), st.integers(0, 12), st.text("[]{}=.,#\"'\\\n a1“-", max_size=3))
+def test_a_slip_of_the_hand_is_refused_plainly_or_survives(place, cut, typed):
+    try:
+        process = parsed(TIDY[:place] + typed + TIDY[place + cut :])
+    except InputError:
+        return
+    assert parsed(process_text(process)) == process

@@ -6,6 +6,7 @@ import io
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -14,6 +15,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lodmine.errors import InputError
+from lodmine.table.dates import dates_of
 from lodmine.table.read import read_table, sheet_names
 from lodmine.table.text import decode
 from lodmine.table.write import WRITERS, table_bytes
@@ -68,6 +70,9 @@ SAME = {
     "header again": COMMAS.replace("\nNA", f"\n{HEADER}\nNA"),
     "units": f"{HEADER}\n,km2,-\n{BODY}",
     "totals": COMMAS + "Total,2.25,1237\n",
+    "rounded totals": COMMAS + "Total:,2.26,1240\n",
+    "totals of other rows": COMMAS + "\nTotal,80,9000\n",
+    "totals, means and a source": COMMAS + "Sum,2.25,1237\nAverage,0.75,412\n\nSource: a census\n",
     "code fence": f"```csv\n{COMMAS}```\n",
     "brackets": COMMAS.replace("-2.25", "(2.25)"),
     "minus after": COMMAS.replace("-2.25", "2.25-"),
@@ -104,7 +109,54 @@ def test_names_keep_their_text(read):
 
 
 def test_a_company_called_total_stays(read):
-    assert len(read("firm,staff\nShell,90\nBP,70\nTotal,100\n")) == 3
+    table = read("firm,land,staff\nShell,NL,90\nBP,UK,70\nTotal,FR,100\n")
+    assert len(table) == 3
+    assert "Row 4" in table.notes[0]
+
+
+def test_a_total_without_the_words_of_other_rows_is_left_out_with_a_note(read):
+    table = read("firm,land,margin\nShell,NL,9\nBP,UK,7\nTotal,,8.1\n")
+    assert table.text["firm"].tolist() == ["Shell", "BP"]
+    assert "from row 4 on" in table.notes[0]
+
+
+@pytest.mark.parametrize("name", ["towns.xls", "towns.ods"])
+def test_older_and_open_workbooks_give_the_same_table(name):
+    table = read_table(Path(__file__).parent / "files" / name)
+    pd.testing.assert_frame_equal(table.frame[list(TOWNS)], TOWNS)
+    assert table.text[["code", "day", "port"]].to_numpy().tolist() == [
+        ["007", "2020-01-31", "true"],
+        ["1e5", "1999-12-01", "false"],
+        ["1-2", "", "true"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "town"),
+    [("windows-1250", "Łódź"), ("cp932", "東京"), ("macintosh", "Köln"), ("utf-16-le", "Αθήνα")],
+)
+def test_another_encoding_can_be_stated(read, encoding, town):
+    assert read(f"town;n\n{town};1\n".encode(encoding), encoding=encoding).text["town"].tolist() == [town]
+
+
+@pytest.mark.parametrize(
+    ("text", "key"), [("Made on,2024\ntown,n\nUlm,1\n", '"header"'), ("town:n\nUlm:1\n", '"separator"')]
+)
+def test_a_column_that_was_misread_points_at_the_key_that_helps(read, text, key):
+    with pytest.raises(InputError, match=key):
+        read(text).column("town")
+
+
+@pytest.mark.parametrize("pattern", ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y"])
+def test_dates_are_read_as_each_country_writes_them(pattern):
+    days = [date(2020, 1, 31), date(1999, 2, 3)]
+    found = dates_of(pd.Series([*(day.strftime(pattern) for day in days), ""]))
+    assert found.dropna().dt.date.tolist() == days
+
+
+@pytest.mark.parametrize("cells", [["01/02/2020", "03/04/2020"], ["31.01.2020", "soon"]])
+def test_dates_are_never_guessed(cells):
+    assert dates_of(pd.Series(cells)) is None
 
 
 def test_marks_of_missing_count_among_numbers_and_booleans(read):
@@ -175,6 +227,7 @@ REFUSED = [
     ("t.csv", COMMAS, {"separator": '"'}, "cannot part cells"),
     ("t.csv", COMMAS, {"decimal": ";"}, "no decimal mark"),
     ("t.csv", workbook(Data=ROWS), {}, "not text"),
+    ("t.csv", COMMAS.encode("cp1252"), {"encoding": "utf-8"}, 'not text in utf-8.*"encoding"'),
     ("t.csv.gz", COMMAS, {}, "cannot be read"),
     ("t.pdf", COMMAS, {}, "not a table"),
     ("t.xlsx", COMMAS, {}, "cannot be read"),

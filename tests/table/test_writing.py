@@ -118,3 +118,16 @@ def test_a_refused_table_leaves_the_older_file(tmp_path):
     with pytest.raises(InputError, match=r'Did you mean "\.xlsx"'):
         write_table(WIDE, tmp_path / "t.xlx")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "written"),
+    [
+        ("id,n,ok,share\n1e5,1.10,TRUE,-5%\nNA,+3,False,$2\n", None),
+        ("id;n\n007;1.200\n1-2;0,5\nNone;n/a\n", "id,n\n007,1200\n1-2,0.5\nNone,n/a\n"),
+    ],
+)
+def test_csv_keeps_a_sources_text_but_writes_numbers_with_a_point(tmp_path, saved, written):
+    (tmp_path / "t.csv").write_text(saved)
+    table = read_table(tmp_path / "t.csv")
+    assert table_bytes(table.frame, ".csv", table).decode() == (written or saved)
