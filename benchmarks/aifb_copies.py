@@ -1,6 +1,6 @@
 """AIFB made several times as large, by copying it with its instances renamed.
 
-python benchmarks/aifb_copies.py AIFB_FOLDER NEW_FOLDER --copies 10
+python -m benchmarks.aifb_copies AIFB_FOLDER NEW_FOLDER --copies 10
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The kernels' CPU time and peak memory, without words, beside GraKeL and mustard.
 
-python benchmarks/kernels.py AIFB_FOLDER
+python -m benchmarks.kernels AIFB_FOLDER
 
 Ends with status 1 if a target is missed. mustard is in no package registry, so its time is an estimate: its
 recorded time, scaled by how long rdflib takes to parse AIFB here and took there.
@@ -8,21 +8,19 @@ recorded time, scaled by how long rdflib takes to parse AIFB here and took there
 
 import argparse
 import gzip
-import resource
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from aifb_copies import write_copies
 
+from benchmarks.aifb_copies import write_copies
+from benchmarks.measuring import alone, peak_of
 from lodmine.features.choice import Choice
 from lodmine.features.counting import RowEntities, count_rows
 from lodmine.graph.graph import Graph
@@ -75,8 +73,7 @@ def time_lodmine(files: Files, kernel: str, depth: int) -> tuple[float, float]:
     graph, rows = loaded(files)
     options = {"depth": depth, "words": False} | ({"iterations": ITERATIONS} if kernel == "wl" else {})
     seconds = least_cpu(lambda: count_rows(replace(graph), rows, Choice(kernel, options)))
-    unit = 1 if sys.platform == "darwin" else 1024
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+    return seconds, peak_of("self")
 
 
 def time_grakel(files: Files, depth: int) -> float:
@@ -111,12 +108,6 @@ def subgraph(graph: Graph, entity: int, depth: int) -> list[dict[int, Any]]:
             successors[edge].append(add(literal_label) if literal else vertices[other])
         front = fresh
     return [successors, labels]
-
-
-def alone(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Run in a process of its own, so that peaks of memory do not mix."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def main(aifb: Path, grakel_depth: int) -> bool:

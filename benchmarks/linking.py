@@ -1,6 +1,6 @@
 """How well and how fast names link: T2D's web tables, namesake cities, typing errors, and Auto MPG's cars.
 
-Run it as `python benchmarks/linking.py [DATA]`, where DATA is the folder of real data sets.
+Run it as `python -m benchmarks.linking [DATA]`, where DATA is the folder of real data sets.
 """
 
 import hashlib

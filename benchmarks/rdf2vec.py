@@ -1,6 +1,6 @@
 """RDF2Vec's CPU time and accuracy on AIFB, beside pyRDF2Vec with the same walks, epochs and word2vec settings.
 
-python benchmarks/rdf2vec.py AIFB_FOLDER
+python -m benchmarks.rdf2vec AIFB_FOLDER
 
 pyRDF2Vec's pinned dependencies are too old to install, so give it newer ones:
 pip install --no-deps pyrdf2vec python-louvain
@@ -20,7 +20,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from aifb_copies import LEAKS
 from pyrdf2vec import RDF2VecTransformer
 from pyrdf2vec.embedders import Word2Vec
 from pyrdf2vec.graphs import KG, Vertex
@@ -31,6 +30,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import lodmine
+from benchmarks.aifb_copies import LEAKS
 from lodmine.arrays import Floats
 from lodmine.features.kernels.walk import Walk
 from lodmine.features.random_walks import random_walks

@@ -1,6 +1,6 @@
 """Compare C4.5 and M5Rules with Weka's, on the same ten folds of AAUP's binary `values`.
 
-    python benchmarks/weka.py ../shared/data/aaup
+    python -m benchmarks.weka ../shared/data/aaup
 
 Needs Java and Debian's `weka`. Weka's time is the sum of what it reports for building its models, so it
 leaves out starting Java, reading files and predicting. lodmine's includes predicting, with its compiled

@@ -1,0 +1,23 @@
+"""The DBpedia dump: loading it beside pyoxigraph, opening it again, and streaming it in little memory."""
+
+from collections.abc import Iterator
+
+from benchmarks.measuring import Setting, against, judged, program, show
+
+OURS = "import lodmine; lodmine.load_graph(sys.argv[1])"
+PEER = "import gzip, pyoxigraph as ox; ox.Store().bulk_load(gzip.open(sys.argv[1]), ox.RdfFormat.TURTLE, lenient=True)"
+
+
+def rows(setting: Setting) -> Iterator[list[object]]:
+    dump = setting.data / "dbpedia" / "graph.ttl.gz"
+    setting.empty_cache()
+    first, again, peer = program(OURS, dump), program(OURS, dump), program(PEER, dump)
+    ratio, verdict = against(first.seconds, peer.seconds, 2)
+    small = judged("1.5 GB", first.megabytes <= 1500)
+    yield ["Loading", first, f"`Store.bulk_load`: {peer}", ratio, f"{verdict}; {small}"]
+    yield ["Opening again", again, "the first time", *against(again.seconds, first.seconds, 5)]
+
+
+def loading_part(setting: Setting) -> None:
+    """Loading, opening again and streaming 8.6 million triples."""
+    show(["Work", "lodmine", "Beside", "Ratio", "Target"], rows(setting))

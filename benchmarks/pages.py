@@ -1,0 +1,2 @@
+def pages_part(setting):
+    "x"
