@@ -11,12 +11,18 @@ from lodmine.charts.style import STRATEGY_COLOURS
 from lodmine.errors import plural
 from lodmine.features.registry import Strategy
 
+# After it has read the escapes, Streamlit still makes links of addresses, arrows of "->" and emoji of ":smile:".
+_SEAMS = re.compile(
+    r"(?<=:)(?=//|[\w+/-]+:)|(?<=www)(?=\.)|(?<=[\w.+-])(?=@)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE
+)
+_NOTHING = ":red[]"
+"""An empty element. It parts the text at a seam, and adds no character that would be copied with it."""
+
 
 def plain(value: object) -> str:
     """Text for any place that reads Markdown."""
-    # Streamlit looks for ":name:" codes after it has read the escapes, so those need a joiner.
-    unjoined = re.sub(r":(?=[\w+/-]+:)", ":\u2060", " ".join(str(value).split()))
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unjoined)
+    pieces = _SEAMS.split(" ".join(str(value).split()))
+    return _NOTHING.join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", piece) for piece in pieces)
 
 
 def heading(title: str, lead: str) -> None:
