@@ -91,6 +91,8 @@ def show(bench: Bench) -> None:
     with part():
         table = TABLE.need(bench)
     if table is None:
+        if spec.path and origin == "path":
+            st.caption('The separator, decimal mark, header row and encoding are under "How to read it".')
         _way_back(bench)
         return
     for note in table.notes:
