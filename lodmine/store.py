@@ -20,11 +20,15 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
+from lodmine import memory
 from lodmine.errors import unreadable
+from lodmine.paged import Paged
 
 MEMORY_BYTES = 1_500_000_000
+"""The most that results take in memory. Under a low limit, they take a third of the room for data."""
 DISK_BYTES = 5_000_000_000
 ENTRY_BYTES = 50_000  # what a value that does not state its size is taken to weigh
+_PAGED = ".paged"
 
 Arrays = Mapping[str, NDArray[Any]]
 T = TypeVar("T")
@@ -119,7 +123,7 @@ class Store:
         try:
             place = self._place(key)
             os.utime(place)
-            arrays = {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in place.iterdir()}
+            arrays = {file.stem: _load(file) for file in place.iterdir()}
             seconds = float(arrays.pop("_seconds")[0])
             return self._hold(key, kind.unpack(arrays), seconds)
         except (OSError, ValueError, KeyError, EOFError):  # absent or damaged: it can be made again
@@ -139,11 +143,12 @@ class Store:
 
     def _hold(self, key: str, value: Any, seconds: float) -> Entry:
         entry = Entry(value, seconds, ENTRY_BYTES + getattr(value, "nbytes", 0))
+        most = min(self._memory_bytes, memory.room() // 3)
         with self._lock:
             replaced = self._entries.pop(key, None)
             self._held_bytes += entry.size - (replaced.size if replaced else 0)
             self._entries[key] = entry
-            while self._held_bytes > self._memory_bytes and len(self._entries) > 1:
+            while self._held_bytes > most and len(self._entries) > 1:
                 self._held_bytes -= self._entries.popitem(last=False)[1].size
         return entry
 
@@ -151,13 +156,19 @@ class Store:
         return self.folder / f"{code_digest()}-{key}"
 
     def _write(self, key: str, arrays: Arrays) -> None:
+        size = sum(array.nbytes for array in arrays.values())
+        if size > self._disk_bytes:  # it would push all else out, and then go itself
+            return
         self.folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.folder) as draft:
             for name, array in arrays.items():
-                np.save(Path(draft, name), array, allow_pickle=False)
+                if isinstance(array, Paged):
+                    array.save(Path(draft, name + _PAGED))
+                else:
+                    np.save(Path(draft, name), array, allow_pickle=False)
             shutil.rmtree(self._place(key), ignore_errors=True)
             os.rename(draft, self._place(key))
-        self._written_since_trim += ENTRY_BYTES + sum(array.nbytes for array in arrays.values())
+        self._written_since_trim += ENTRY_BYTES + size
         if self._written_since_trim > self._disk_bytes / 20:
             self._written_since_trim = 0
             self._trim()
@@ -168,6 +179,10 @@ class Store:
             kept += sum(file.stat().st_size for file in place.iterdir())
             if kept > self._disk_bytes:
                 shutil.rmtree(place, ignore_errors=True)
+
+
+def _load(file: Path) -> Any:
+    return Paged.open(file) if file.suffix == _PAGED else np.asarray(np.load(file, mmap_mode="r"))
 
 
 def default_store() -> Store:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lodmine.arrays import Ints, distinct
 from lodmine.errors import InputError
-from lodmine.graph.graph import Graph
+from lodmine.graph.graph import Graph, Triples
 from lodmine.graph.terms import Terms
 
 _TRIPLE = r'(?s)^(?P<s><.*?>|_:\S+) <(?P<p>.*?)> (?P<o>[<"_].*)$'
@@ -21,6 +22,7 @@ class GraphBuilder:
 
     def __init__(self) -> None:
         self._pieces: list[pa.DictionaryArray] = []
+        self.nbytes = 0
 
     def add_lines(self, text: bytes) -> None:
         """Add triples in canonical N-Triples, as pyoxigraph writes it."""
@@ -38,27 +40,45 @@ class GraphBuilder:
         """Add triples from three equally long lists, or Arrow arrays, of terms in N-Triples syntax."""
         columns = [pa.array(column, pa.large_string()) for column in (subjects, predicates, objects)]
         self._pieces.append(pa.concat_arrays(columns).dictionary_encode())
+        self.nbytes += self._pieces[-1].nbytes
+
+    def split_off(self, size: int) -> "GraphBuilder":
+        """Hand about so many bytes of what was added to another builder."""
+        other = GraphBuilder()
+        while self._pieces and other.nbytes < size:
+            other._pieces.append(self._pieces.pop())
+            other.nbytes += other._pieces[-1].nbytes
+        self.nbytes -= other.nbytes
+        return other
 
     def build(self, prefixes: Mapping[str, str] | None = None) -> Graph:
         """The graph of all that was added, each triple once. This empties the builder."""
         self.add([], [], [])
         codes = [piece.indices.to_numpy() for piece in self._pieces]
         sizes = [len(piece.dictionary) for piece in self._pieces]
-        merged = pa.concat_arrays([piece.dictionary for piece in self._pieces])
-        self._pieces = []
-        merged = merged.dictionary_encode()
-        order = pc.sort_indices(merged.dictionary).to_numpy()
-        ranks = np.empty(len(order), np.int32)
-        ranks[order] = np.arange(len(order))
-        terms = Terms(merged.dictionary.take(order))
-        numbers = np.split(ranks[merged.indices.to_numpy()], np.cumsum(sizes)[:-1])
-        del merged
+        texts, ranks = ranked(self._emptied())
+        terms = Terms(texts)
+        numbers = np.split(ranks, np.cumsum(sizes)[:-1])
         pa.default_memory_pool().release_unused()
         triples = np.hstack([ids[code].reshape(3, -1) for ids, code in zip(numbers, codes, strict=True)])
         del codes
         subjects, predicates, objects = triples
         ordered = sorted_triples(subjects, predicates, objects, len(terms))
         return Graph(terms, *ordered, prefixes=dict(prefixes or {}))
+
+    def _emptied(self) -> pa.Array:
+        """The terms of all pieces, end to end."""
+        pieces, self._pieces, self.nbytes = self._pieces, [], 0
+        return pa.concat_arrays([piece.dictionary for piece in pieces])
+
+
+def ranked(texts: pa.Array) -> tuple[pa.Array, Ints]:
+    """The distinct texts in order, and where each text stands among them."""
+    texts = texts.dictionary_encode()
+    order = pc.sort_indices(texts.dictionary).to_numpy()
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order))
+    return texts.dictionary.take(order), ranks[texts.indices.to_numpy()]
 
 
 def _parts(lines: pa.Array) -> list[pa.Array]:
@@ -80,15 +100,15 @@ def _parts(lines: pa.Array) -> list[pa.Array]:
     return parts.flatten()
 
 
-def sorted_triples(subjects: Ints, predicates: Ints, objects: Ints, terms: int) -> tuple[Ints, Ints, Ints]:
+def sorted_triples(subjects: Ints, predicates: Ints, objects: Ints, terms: int) -> Triples:
     """The distinct triples, in the order that a `Graph` keeps."""
-    used = np.flatnonzero(np.bincount(predicates, minlength=terms))
+    used = np.sort(pd.unique(predicates)).astype(np.int32)
     if terms * terms * len(used) >= 2**63:
         rows = np.unique(np.column_stack([subjects, predicates, objects]), axis=0).astype(np.int32)
-        return rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy()
+        return Triples(rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy())
     ranks = np.zeros(terms, np.int32)
     ranks[used] = np.arange(len(used))
     packed = distinct((subjects.astype(np.int64) * len(used) + ranks[predicates]) * terms + objects)
     objects = (packed % terms).astype(np.int32)
     packed //= max(terms, 1)
-    return (packed // len(used)).astype(np.int32), used[packed % len(used)].astype(np.int32), objects
+    return Triples((packed // len(used)).astype(np.int32), used[packed % len(used)], objects)

@@ -1,21 +1,36 @@
 """The graph: a set of integer triples, indexed by subject and by object."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
-from lodmine.arrays import Bools, Ints, spread
+from lodmine.arrays import Bools, Ints, distinct, spread
 from lodmine.graph.terms import Terms
+from lodmine.graph.texts import buffers_of, texts_from
 from lodmine.store import Arrays, pack_json, unpack_json
 
 Direction = Literal["out", "in"]
 DIRECTIONS: tuple[Direction, ...] = ("out", "in")
 T = TypeVar("T")
+
+
+class Triples(NamedTuple):
+    subjects: Ints
+    predicates: Ints
+    objects: Ints
+
+    def where(self, keep: Bools | Ints | slice) -> "Triples":
+        return Triples(self.subjects[keep], self.predicates[keep], self.objects[keep])
+
+    @classmethod
+    def joined(cls, pieces: Iterable["Triples"]) -> "Triples":
+        return cls(*map(np.concatenate, zip(np.zeros((3, 0), np.int32), *pieces, strict=True)))
 
 
 class Edges(NamedTuple):
@@ -30,7 +45,7 @@ class Edges(NamedTuple):
 
 
 class Unfetched(NamedTuple):
-    """Triples that a server counted but did not send: so many at a node with a predicate. Sorted by node."""
+    """Triples that were counted but not fetched: so many at a node with a predicate. Sorted by node."""
 
     node: Ints
     predicate: Ints
@@ -74,16 +89,36 @@ class Graph:
 
     def edges(self, nodes: Ints, direction: Direction = "out", via: Sequence[str] | None = None) -> Edges:
         """The triples that leave, or reach, each node; all, or those of the predicates `via`."""
-        owner, triples = self.triples_at(nodes, direction)
+        starts = self.starts(direction)
+        owner, positions = spread(starts[nodes], starts[nodes + 1])
+        triples = positions if direction == "out" else self._by_object[positions]
         far_ends = self.objects if direction == "out" else self.subjects
         edges = Edges(owner, self.predicates[triples], far_ends[triples])
         return edges if via is None else edges.where(np.isin(edges.predicate, self.terms.known(via)))
 
-    def triples_at(self, nodes: Ints, direction: Direction) -> tuple[Ints, Ints]:
-        """As `edges`, but as (owner, the triple's position in the graph)."""
-        starts = self.starts(direction)
-        owner, positions = spread(starts[nodes], starts[nodes + 1])
-        return owner, positions if direction == "out" else self._by_object[positions]
+    def counts(self, nodes: Ints, direction: Direction) -> Ints:
+        """How many edges each node has."""
+        return self.starts(direction)[nodes + 1] - self.starts(direction)[nodes]
+
+    @property
+    def triples(self) -> Triples:
+        return Triples(self.subjects, self.predicates, self.objects)
+
+    def pieces(self) -> Iterator[Triples]:
+        """All triples in order, as many at a time as fit in memory."""
+        yield self.triples
+
+    def stating(self, predicates: Ints) -> Iterator[Triples]:
+        """The triples of some predicates, in pieces."""
+        wanted = self.terms.marked(predicates)
+        return (piece.where(wanted[piece.predicates]) for piece in self.pieces())
+
+    def ends(self, predicates: Ints, direction: Direction = "out") -> Ints:
+        """The sorted distinct objects of some predicates; for "in", their subjects."""
+        far_ends = (
+            each.objects if direction == "out" else each.subjects for each in self.stating(predicates)
+        )
+        return distinct(np.concatenate(list(map(distinct, far_ends))))
 
     def starts(self, direction: Direction) -> Ints:
         """For each term, where its triples begin in the index."""
@@ -112,27 +147,27 @@ class Graph:
 
     def having(self, predicates: Sequence[str]) -> Bools:
         """Which triples have one of the predicates."""
-        wanted = np.zeros(len(self.terms), bool)
-        wanted[self.terms.known(predicates)] = True
-        return wanted[self.predicates]
+        return self.terms.marked(self.terms.known(predicates))[self.predicates]
 
     def without(self, dropped: Bools) -> "Graph":
         """The graph less some triples. Terms keep their numbers."""
         if not dropped.any():
             return self
-        keep = ~dropped
-        return replace(
-            self, subjects=self.subjects[keep], predicates=self.predicates[keep], objects=self.objects[keep]
-        )
+        return replace(self, **self.triples.where(~dropped)._asdict())
+
+    def dropping(self, test: Callable[[Triples], Bools]) -> "Graph":
+        """As `without`, by a test that may be put to a piece at a time."""
+        return self.without(test(self.triples))
 
     def without_predicates(self, predicates: Sequence[str]) -> "Graph":
         """The graph less all triples with some predicates, those that were only counted included."""
-        graph = self.without(self.having(predicates))
+        unwanted = self.terms.marked(self.terms.known(predicates))
+        graph = self.dropping(lambda triples: unwanted[triples.predicates])
         if not self.unfetched and not self.names:
             return graph
         unfetched = {}
         for direction, table in self.unfetched.items():
-            keep = ~np.isin(table.predicate, self.terms.known(predicates))
+            keep = ~unwanted[table.predicate]
             unfetched[direction] = Unfetched(*(column[keep] for column in table))
         names = self.names.without_predicates(predicates) if self.names else None
         return replace(graph, unfetched=unfetched, names=names)
@@ -143,22 +178,26 @@ class Graph:
             self._derived[name] = make()
         return cast(T, self._derived[name])
 
+    def kept(self, pieces: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
+        """One array of some pieces, for an index. It lies where the graph does: in memory or on disk."""
+        return np.concatenate([np.zeros(0, dtype), *pieces], dtype=dtype)
+
+    def kept_texts(self, pieces: Iterable[pa.Array]) -> pa.Array:
+        return pa.concat_arrays([pa.array([], pa.large_string()), *pieces])
+
     @cached_property
     def _derived(self) -> dict[Hashable, Any]:
         return {}
 
     @cached_property
     def _by_object(self) -> Ints:
-        # Sorting packed numbers is several times as fast as a stable argsort.
-        packed = (self.objects.astype(np.int64) << 32) | np.arange(len(self))
-        packed.sort()
-        return packed.astype(np.int32)
+        return stable_order(self.objects)
 
     def pack(self) -> Arrays:
-        _, offsets, characters = self.terms.texts.buffers()
+        offsets, characters = buffers_of(self.terms.texts)
         return {
-            "offsets": np.frombuffer(offsets, np.int64)[: len(self.terms) + 1],
-            "characters": np.frombuffer(characters or b"", np.uint8),
+            "offsets": offsets,
+            "characters": characters,
             "subjects": self.subjects,
             "predicates": self.predicates,
             "objects": self.objects,
@@ -169,8 +208,7 @@ class Graph:
 
     @classmethod
     def unpack(cls, arrays: Arrays) -> Self:
-        offsets, characters = pa.py_buffer(arrays["offsets"]), pa.py_buffer(arrays["characters"])
-        terms = Terms(pa.LargeStringArray.from_buffers(len(arrays["offsets"]) - 1, offsets, characters))
+        terms = Terms(texts_from(arrays["offsets"], arrays["characters"]))
         prefixes, notes = unpack_json(arrays["about"])
         triples = arrays["subjects"], arrays["predicates"], arrays["objects"]
         unfetched = {
@@ -180,3 +218,10 @@ class Graph:
         }
         names = {name.removeprefix("names_"): arrays[name] for name in arrays if name.startswith("names_")}
         return cls(terms, *triples, prefixes, tuple(notes), unfetched, cls.unpack(names) if names else None)
+
+
+def stable_order(ids: Ints) -> Ints:
+    """Sorting packed numbers is several times as fast as a stable argsort."""
+    packed = (ids.astype(np.int64) << 32) | np.arange(len(ids))
+    packed.sort()
+    return packed.astype(np.int32)

@@ -45,7 +45,7 @@ def classes_of(graph: Graph) -> Ints:
     """The numbers of all IRIs that are a type or a superclass of something."""
 
     def find() -> Ints:
-        found = distinct(graph.objects[graph.having(TYPE + SUBCLASS)])
+        found = graph.ends(graph.terms.known(TYPE + SUBCLASS))
         return found[graph.terms.is_iri(found)]
 
     return graph.derived("classes", find)

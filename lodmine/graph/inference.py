@@ -17,8 +17,6 @@ from lodmine.graph.vocabulary import SUBCLASS, TYPE, iris
 RDF_TYPE = iris("rdf:type")
 SUBPROPERTY, DOMAIN, RANGE = iris("rdfs:subPropertyOf"), iris("rdfs:domain"), iris("rdfs:range")
 
-Triples = tuple[Ints, Ints, Ints]
-
 
 def with_rdfs(graph: Graph, nodes: Ints) -> tuple[Graph, Ints]:
     """The graph with all that follows from subclasses, subproperties, domains and ranges, made once.
@@ -37,13 +35,13 @@ def _knowing_type(graph: Graph) -> Graph:
     texts, text = graph.terms.texts, f"<{RDF_TYPE[0]}>"
     at = graph.terms.position(text)
     terms = Terms(pa.concat_arrays([texts[:at], pa.array([text], texts.type), texts[at:]]))
-    subjects, predicates, objects = (ids + (ids >= at) for ids in _triples(graph))
+    subjects, predicates, objects = (ids + (ids >= at) for ids in graph.triples)
     return Graph(terms, subjects, predicates, objects, graph.prefixes, names=graph.names)
 
 
 def _entailed(graph: Graph) -> Graph:
     while True:  # an implied triple may itself belong to the schema
-        columns = map(np.concatenate, zip(_triples(graph), *_implied(graph), strict=True))
+        columns = map(np.concatenate, zip(graph.triples, *_implied(graph), strict=True))
         subjects, predicates, objects = sorted_triples(
             next(columns), next(columns), next(columns), len(graph.terms)
         )
@@ -52,12 +50,8 @@ def _entailed(graph: Graph) -> Graph:
         graph = replace(graph, subjects=subjects, predicates=predicates, objects=objects)
 
 
-def _triples(graph: Graph) -> Triples:
-    return graph.subjects, graph.predicates, graph.objects
-
-
-def _implied(graph: Graph) -> Iterator[Triples]:
-    subjects, predicates, objects = _triples(graph)
+def _implied(graph: Graph) -> Iterator[tuple[Ints, Ints, Ints]]:
+    subjects, predicates, objects = graph.triples
     triple, wider = _above(graph, predicates, SUBPROPERTY)
     yield subjects[triple], wider, objects[triple]
 

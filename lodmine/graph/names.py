@@ -61,7 +61,7 @@ def labels(graph: Graph, ids: Ints) -> list[str]:
     literal = graph.terms.is_literal(wanted)
     names[literal] = graph.terms.literals(wanted[literal]).text.to_pylist()
 
-    owners, texts = _best_labels(graph, _label_bearers(graph, wanted))
+    owners, texts = _best_labels(graph, label_bearers(graph, wanted))
     names[owners] = texts
     if graph.names:
         there = graph.names.terms.find(graph.terms.iris(wanted))
@@ -70,7 +70,7 @@ def labels(graph: Graph, ids: Ints) -> list[str]:
     return list(names[codes])
 
 
-def _label_bearers(graph: Graph, ids: Ints) -> Ints:
+def label_bearers(graph: Graph, ids: Ints) -> Ints:
     """Wikidata labels a predicate wdt:P17 under another IRI, wd:P17."""
     first, end = (graph.terms.position(f"<{PREFIXES['wdt']}{after}") for after in ("", "\U0010ffff"))
     direct = np.flatnonzero((ids >= first) & (ids < end))
@@ -96,8 +96,12 @@ def _best_labels(graph: Graph, ids: Ints) -> tuple[Ints, list[str]]:
 
 def predicates_of(graph: Graph) -> Ints:
     """The numbers of all predicates in use."""
-    used = [graph.predicates, *(table.predicate for table in graph.unfetched.values())]
-    return graph.derived("predicates", lambda: np.flatnonzero(np.bincount(np.concatenate(used))))
+
+    def find() -> Ints:
+        used = [pd.unique(each.predicates) for each in graph.pieces()]
+        return np.unique(np.concatenate([*used, *(table.predicate for table in graph.unfetched.values())]))
+
+    return graph.derived("predicates", find)
 
 
 def resolve(graph: Graph, name: str, kind: str, choices: Ints) -> str:

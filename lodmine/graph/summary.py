@@ -1,5 +1,6 @@
 """What a graph holds, at a glance: its size and its commonest classes and predicates."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,13 +34,16 @@ class Summary:
 
 
 def summarise_graph(graph: Graph, most: int = MOST_LISTED) -> Summary:
-    classes = graph.objects[graph.having(TYPE)]
-    classes = classes[graph.terms.is_iri(classes)]
-    return Summary(len(graph), _commonest(graph, classes, most), _commonest(graph, graph.predicates, most))
+    typing = graph.stating(graph.terms.known(TYPE))
+    classes = (piece.objects[graph.terms.is_iri(piece.objects)] for piece in typing)
+    predicates = (piece.predicates for piece in graph.pieces())
+    return Summary(len(graph), _commonest(graph, classes, most), _commonest(graph, predicates, most))
 
 
-def _commonest(graph: Graph, ids: Ints, most: int) -> tuple[Use, ...]:
-    counts = np.bincount(ids)
+def _commonest(graph: Graph, pieces: Iterable[Ints], most: int) -> tuple[Use, ...]:
+    counts = np.zeros(len(graph.terms), np.int64)
+    for ids in pieces:
+        np.add.at(counts, ids, 1)
     used = np.flatnonzero(counts)
     top = used[np.argsort(-counts[used], kind="stable")[:most]]
     return tuple(map(Use, graph.terms.iris(top), labels(graph, top), counts[top].tolist()))

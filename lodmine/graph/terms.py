@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lodmine.arrays import Bools, Hashes, Ints
+from lodmine.graph.texts import pieces_of
 
 _LITERAL = r'(?s)^"(?P<text>.*)"(?:@(?P<language>[^"]*)|\^\^<(?P<datatype>[^"]*)>)?$'
 _FEW_LOOKUPS = 2000  # terms scanned in the time of one binary search
@@ -35,6 +36,7 @@ class Terms:
 
     def __init__(self, texts: pa.LargeStringArray) -> None:
         self.texts = texts
+        """An Arrow array or, for a dump, `PagedTexts`."""
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -50,6 +52,19 @@ class Terms:
     def position(self, text: str) -> int:
         """The number of the first term that does not sort before `text`."""
         return bisect_left(self.texts, text, key=lambda term: term.as_py())
+
+    def pieces(self) -> Iterator[tuple[int, pa.LargeStringArray]]:
+        """All texts, some at a time, with the number of the first."""
+        first = 0
+        for piece in pieces_of(self.texts):
+            yield first, piece
+            first += len(piece)
+
+    def marked(self, ids: Ints) -> Bools:
+        """For each term, whether it is one of these."""
+        marks = np.zeros(len(self), bool)
+        marks[ids] = True
+        return marks
 
     def is_literal(self, ids: Ints) -> Bools:
         return ids < self.first_iri
@@ -70,10 +85,11 @@ class Terms:
             ]
             return np.array(hits, np.int64)
         wanted = pa.array(texts, pa.large_string()).dictionary_encode()
-        matches = pc.index_in(self.texts, wanted.dictionary).fill_null(-1).to_numpy()
-        present = np.flatnonzero(matches >= 0)
         ids = np.full(len(wanted.dictionary), -1)
-        ids[matches[present]] = present
+        for first, piece in self.pieces():
+            matches = pc.index_in(piece, wanted.dictionary).fill_null(-1).to_numpy()
+            present = np.flatnonzero(matches >= 0)
+            ids[matches[present]] = first + present
         return ids[wanted.indices.to_numpy()]
 
     def known(self, iris: Sequence[str]) -> Ints:

@@ -31,7 +31,7 @@ def fellows(graph: Graph, entities: Ints) -> Ints:
     _, classes = memberships(graph, entities, TYPE, SUBCLASS, np.inf)
     classes, counts = np.unique(classes, return_counts=True)
     common = classes[counts > (len(entities) + _DOUBT) / 2]
-    sizes = graph.starts("in")[common + 1] - graph.starts("in")[common]
+    sizes = graph.counts(common, "in")
     if not sizes.any():
         return common[:0]
     narrowest = common[sizes > 0][[np.argmin(sizes[sizes > 0])]]

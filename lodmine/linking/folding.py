@@ -13,6 +13,9 @@ from lodmine.graph.terms import hash_texts
 
 Texts: TypeAlias = Sequence[str] | pa.Array
 
+COPIES = 6
+"""How many times their own size some texts take while they are folded or hashed."""
+
 _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
 # Single letters are left alone: "X" is more often a letter than a ten.
 _NUMERALS = {"ii": 2, "iii": 3, "iv": 4, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12}

@@ -1,6 +1,9 @@
-"""Two indexes that find names near a given one: by their spelling, and by their words."""
+"""Two indexes that find names near a given one: by their spelling, and by their words.
 
-from collections.abc import Callable
+Both are built a piece at a time and kept with their graph, so that those of a dump lie on disk.
+"""
+
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -9,9 +12,12 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from scipy import sparse
 
-from lodmine.arrays import Floats, Ints, distinct, positions_in, spread
+from lodmine.arrays import Floats, Hashes, Ints, distinct, positions_in, spread
+from lodmine.graph.graph import Graph
 from lodmine.graph.terms import hash_texts
-from lodmine.linking.folding import squeezed
+from lodmine.graph.texts import pieces_of
+from lodmine.linking.folding import COPIES, squeezed
+from lodmine.paged import stretches
 
 _SORTED_BYTES = 16
 _MOST_COMPARED = 3_000  # names that one end of a query is compared with
@@ -33,10 +39,13 @@ def best_of_each(owners: Ints, merits: Floats, most: int) -> Ints:
 class _Beginnings:
     """Keys in order, so that all that begin alike lie together."""
 
-    def __init__(self, keys: pa.Array) -> None:
-        heads = self._heads(keys)
-        self.order = np.lexsort(heads.view(">u8").reshape(-1, _SORTED_BYTES // 8).T[::-1]).astype(np.int32)
-        self._sorted = heads[self.order]
+    def __init__(self, graph: Graph, keys: Iterable[pa.Array]) -> None:
+        heads = np.asarray(graph.kept(map(self._heads, keys), f"S{_SORTED_BYTES}"))
+        order = np.lexsort(heads.view(">u8").reshape(-1, _SORTED_BYTES // 8).T[::-1])
+        self.order = graph.kept([order], np.int32)
+        self._sorted = graph.kept(
+            (heads[order[some]] for some in stretches(len(order), _SORTED_BYTES)), heads.dtype
+        )
 
     @staticmethod
     def _heads(keys: pa.Array) -> np.ndarray:
@@ -55,10 +64,13 @@ class _Beginnings:
 class SpellingIndex:
     """Wherever a name is cut in two, one typing error leaves either its beginning or its end whole."""
 
-    def __init__(self, words: pa.Array) -> None:
-        self._keys = squeezed(words)
-        self._lengths = pc.utf8_length(self._keys).to_numpy()
-        self._ends = _Beginnings(self._keys), _Beginnings(pc.utf8_reverse(self._keys))
+    def __init__(self, graph: Graph, words: pa.Array) -> None:
+        self._keys = keys = graph.kept_texts(map(squeezed, pieces_of(words)))
+        self._lengths = graph.kept((pc.utf8_length(each).to_numpy() for each in pieces_of(keys)), np.int32)
+        self._ends = (
+            _Beginnings(graph, pieces_of(keys, COPIES)),
+            _Beginnings(graph, map(pc.utf8_reverse, pieces_of(keys, COPIES))),
+        )
 
     def find(self, words: pa.Array) -> tuple[Ints, Ints]:
         """The pairs (query, name) that are a typing error or two apart."""
@@ -100,22 +112,20 @@ class SpellingIndex:
 class WordIndex:
     """Which names hold each word, and how much a word tells."""
 
-    def __init__(self, words: pa.Array) -> None:
-        lists = pc.split_pattern(words, " ")
-        coded = lists.values.dictionary_encode()
-        hashes = hash_texts(coded.dictionary.to_numpy(zero_copy_only=False))
-        self._hashes = np.sort(hashes)
-        numbers = np.argsort(np.argsort(hashes))[coded.indices.to_numpy()]
-        self._words = sparse.csr_array(
-            (np.ones(len(numbers), bool), numbers.astype(np.int32), lists.offsets.to_numpy().copy()),
-            (len(words), len(hashes)),
+    def __init__(self, graph: Graph, words: pa.Array) -> None:
+        self._hashes, held = _words_of_names(words)
+        self._name_starts, self._words = (
+            graph.kept([each], each.dtype) for each in (held.indptr, held.indices)
         )
-        self._words.sum_duplicates()
-        self._names = self._words.T.tocsr()
-        self._counts = np.diff(self._names.indptr)
+        holders = held.T.tocsr()
+        self._word_starts, self._names = holders.indptr, graph.kept([holders.indices], np.int32)
+        del holders
+        self._counts = np.diff(self._word_starts)
         # A small graph cannot show that a word is common, so it is counted as part of a larger one.
         self._weights = 1 - np.log(self._counts) / np.log(len(words) + 1000)
-        self._name_weights = self._words @ self._weights
+        self._name_weights = graph.kept(
+            (held[some] @ self._weights for some in stretches(len(words), 64)), float
+        )
 
     def weights(self, words: list[str]) -> Floats:
         """From 1 for a word in at most one name, down towards 0 for a word in all."""
@@ -134,12 +144,12 @@ class WordIndex:
 
         rarest = best_of_each(owners, self._weights[numbers], 3)
         rarest = rarest[self._counts[numbers[rarest]] <= _MOST_POSTINGS]
-        via, at = spread(self._names.indptr[numbers[rarest]], self._names.indptr[numbers[rarest] + 1])
-        pairs = distinct(owners[rarest][via] * self._words.shape[0] + self._names.indices[at])
-        queries, names = np.divmod(pairs, self._words.shape[0])
+        via, at = spread(self._word_starts[numbers[rarest]], self._word_starts[numbers[rarest] + 1])
+        pairs = distinct(owners[rarest][via] * len(self._name_weights) + self._names[at])
+        queries, names = np.divmod(pairs, len(self._name_weights))
 
-        pair, at = spread(self._words.indptr[names], self._words.indptr[names + 1])
-        word = self._words.indices[at]
+        pair, at = spread(self._name_starts[names], self._name_starts[names + 1])
+        word = self._words[at]
         common = positions_in(held, queries[pair] * size + word) >= 0
         shared = np.bincount(pair[common], self._weights[word[common]], len(names))
         of_query, of_name = shared / totals[queries], shared / self._name_weights[names]
@@ -147,3 +157,19 @@ class WordIndex:
         merit = 1.5 * of_query[near] + of_name[near] + promise(names[near])
         best = near[best_of_each(queries[near], merit, _MOST_FOUND)]
         return queries[best], names[best]
+
+
+def _words_of_names(names: pa.Array) -> tuple[Hashes, sparse.csr_array]:
+    """The sorted hashes of all words, and for each name the places of its words among them."""
+    pieces, sizes = [], [np.zeros(1, np.int32)]
+    for piece in pieces_of(names, COPIES):
+        lists = pc.split_pattern(piece, " ")
+        coded = lists.values.dictionary_encode()
+        pieces.append((hash_texts(coded.dictionary.to_numpy(zero_copy_only=False)), np.array(coded.indices)))
+        sizes.append(np.diff(lists.offsets.to_numpy()))
+    hashes = distinct(np.concatenate([own for own, _ in pieces]))
+    numbers = np.concatenate([np.searchsorted(hashes, own).astype(np.int32)[codes] for own, codes in pieces])
+    starts = np.cumsum(np.concatenate(sizes), dtype=np.int32)
+    held = sparse.csr_array((np.ones(len(numbers), bool), numbers, starts), (len(names), len(hashes)))
+    held.sum_duplicates()
+    return hashes, held

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from lodmine.features.choice import Choice
 from lodmine.features.columns import own_columns
 from lodmine.features.counting import RowEntities, RowIris, check_patterns, count_rows, of_link
 from lodmine.features.needs import needs_of
+from lodmine.graph.dump import Dump
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import compact, expand
 from lodmine.graph.needs import Needs
@@ -141,16 +142,20 @@ class Featuring(Inputs):
         ]
 
     def graph_for(self, spec: GraphSpec, iris: RowIris, needs: Needs, leaks: Leaks) -> Graph:
-        """The graph, or as much of an endpoint as some rows need, without all that is kept out."""
+        """The graph, or as much of a dump or an endpoint as some rows need, without all that is kept out."""
         source, found = self.feature_source(spec), leaks.statements.get(spec.name, ())
-        if isinstance(source, Graph) and not found:
+        key = digest("guarded", self.feature_key(spec), leaks.key(spec))
+        # Leaks go before a part is taken, since what is dropped decides which nodes are hubs.
+        if not isinstance(source, Graph):
+            source = source.excluding(leak.predicate for leak in found if not leak.objects)
+        elif found:
+            source = self.remember(key, partial(without_leaks, source, found))
+        if isinstance(source, Graph) and not isinstance(source, Dump):
             return source
-        if spec.endpoint:  # before the fetch, since what is dropped decides which nodes are hubs
-            source = without_predicates(source, [leak.predicate for leak in found if not leak.objects])
-        wanted = sorted({iri for row in iris for iri in row}) if spec.endpoint else []
-        key = digest("guarded", self.feature_key(spec), leaks.key(spec), wanted, spec.endpoint and needs.key)
+        wanted = sorted({iri for row in iris for iri in row})
         return self.remember(
-            key, lambda: without_leaks(graph_around(source, wanted, needs, self.progress), found)
+            digest(key, wanted, needs.key),
+            lambda: without_leaks(graph_around(source, wanted, needs, self.progress), found),
         )
 
     def count(self, spec: LinkSpec, iris: RowIris, choice: Choice, leaks: Leaks) -> Blocks:

@@ -10,7 +10,6 @@ from weakref import WeakKeyDictionary
 from lodmine.arrays import Bools
 from lodmine.errors import InputError, listing, plural
 from lodmine.evaluation.target import Target, read_target
-from lodmine.graph.graph import Graph
 from lodmine.graph.names import iris_in
 from lodmine.linking.link import link_column
 from lodmine.linking.links import Links, Verdict, any_linked
@@ -21,7 +20,7 @@ from lodmine.process.description import GraphSpec, LinkSpec, Process
 from lodmine.progress import Progress, silent
 from lodmine.sources.credentials import Credentials
 from lodmine.sources.cube import rows_of_cube
-from lodmine.sources.files import files_key, read_files
+from lodmine.sources.files import files_key, stored_graph
 from lodmine.sources.rows import GraphRows, rows_of_class, rows_of_query
 from lodmine.sources.source import Source
 from lodmine.sources.sparql.endpoint import Endpoint
@@ -68,7 +67,7 @@ class Inputs:
         if spec.endpoint:
             return self.endpoint(spec)
         paths = list(map(self.process.path, spec.files))
-        return self.remember(files_key(paths), lambda: read_files(paths, self.progress), Graph)
+        return stored_graph(paths, self.remember, self.progress)
 
     def endpoint(self, spec: GraphSpec) -> Endpoint:
         assert spec.endpoint

@@ -47,7 +47,7 @@ def cubes_of(source: Source, progress: Progress = silent) -> list[tuple[str, str
     """The IRI and label of each data set: whatever is a qb:DataSet, or has a qb:structure."""
     if isinstance(source, Graph):
         typed = source.edges(source.terms.known(_qb("DataSet")), "in", TYPE[:1]).other
-        found = source.terms.iris(np.r_[typed, source.subjects[source.having(_qb("structure"))]])
+        found = source.terms.iris(np.r_[typed, source.ends(source.terms.known(_qb("structure")), "in")])
     else:
         query = (
             f"SELECT DISTINCT ?cube {{ {{ ?cube a <{QB}DataSet> }} UNION {{ ?cube <{QB}structure> ?s }} }}"

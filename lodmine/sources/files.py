@@ -5,7 +5,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,9 +16,12 @@ from typing import TYPE_CHECKING
 import pyarrow.compute as pc
 import pyoxigraph as ox
 
+from lodmine import memory
 from lodmine.errors import InputError, plural
 from lodmine.graph.builder import GraphBuilder
+from lodmine.graph.dump import Dump
 from lodmine.graph.graph import Graph
+from lodmine.graph.spilling import SpillingBuilder
 from lodmine.graph.vocabulary import RELATIVE_BASE
 from lodmine.progress import Progress, silent
 from lodmine.sources.archives import (
@@ -51,7 +54,8 @@ FORMATS = {
 }
 SUFFIXES = (*FORMATS, *COMPRESSIONS)
 
-_PIECE_TRIPLES = 200_000
+_FIRST_PIECE_TRIPLES = 1_000
+_MOST_PIECE_TRIPLES = 200_000
 _CHECKS = {ox.RdfFormat.RDF_XML: checked_xml, ox.RdfFormat.JSON_LD: checked_json}
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*:")
 _TURTLE_START = re.compile(rb"\s*(@prefix|@base|prefix\s|base\s|#)", re.IGNORECASE)
@@ -66,12 +70,20 @@ def files_key(paths: Sequence[Path]) -> str:
     return digest("graph", [(path.name, file_digest(path)) for path in paths])
 
 
+def stored_graph(paths: Sequence[Path], remember: Callable[..., Graph], progress: Progress = silent) -> Graph:
+    """The graph of some files, read once. A whole one that was cached under another limit may not fit."""
+    return remember(digest(files_key(paths), memory.room()), lambda: read_files(paths, progress), Dump)
+
+
 def read_files(paths: Sequence[Path], progress: Progress = silent) -> Graph:
-    """One graph of all triples in the files. Named graphs are merged; each file has its own blank nodes."""
+    """One graph of all triples in the files. Named graphs are merged; each file has its own blank nodes.
+
+    If the graph does not fit in memory, it is a `Dump`.
+    """
     paths = list({path.resolve(): path for path in paths}.values())
     if not paths:
         raise InputError("A graph needs at least one RDF file.")
-    builder = GraphBuilder()
+    builder = SpillingBuilder()
     prefixes: dict[str, str] = {}
     notes: list[str] = []
     sizes = list(map(_size, paths))
@@ -86,7 +98,13 @@ def read_files(paths: Sequence[Path], progress: Progress = silent) -> Graph:
                 coding = coder.submit(builder.add_lines, piece)
             done += size
         coding.result()
-    return _noted(builder.build(prefixes), notes, paths)
+    graph = builder.build(prefixes, progress)
+    if isinstance(graph, Dump):
+        notes.append(
+            f"The graph's {len(graph):,} triples do not fit in {memory.in_words(memory.limit())} of memory, so "
+            "they were streamed to disk, and only the rows' surroundings are loaded. The results are the same."
+        )
+    return _noted(graph, notes, paths)
 
 
 def read_rdflib(source: "rdflib.Graph") -> Graph:
@@ -202,8 +220,10 @@ def _n3_facts(quads: Iterator[ox.Quad]) -> Iterator[ox.Quad]:
 
 
 def _as_ntriples(triples: Iterable[ox.Quad] | Iterable[ox.Triple]) -> Iterator[bytes]:
-    while piece := ox.serialize(islice(triples, _PIECE_TRIPLES), format=ox.RdfFormat.N_TRIPLES):  # type: ignore[arg-type]
+    count = _FIRST_PIECE_TRIPLES
+    while piece := ox.serialize(islice(triples, count), format=ox.RdfFormat.N_TRIPLES):  # type: ignore[arg-type]
         yield piece
+        count = min(count * memory.piece_bytes() // len(piece) + 1, _MOST_PIECE_TRIPLES)
 
 
 def _fault_line(document: Document, *, lenient: bool) -> int | None:
@@ -245,15 +265,21 @@ def _noted(graph: Graph, notes: Sequence[str], paths: Sequence[Path]) -> Graph:
 def _relative_iris(graph: Graph) -> Iterator[str]:
     count = graph.terms.position(f"<{RELATIVE_BASE}\U0010ffff") - graph.terms.position(f"<{RELATIVE_BASE}")
     if count:
-        yield f'{plural(count, "relative IRI")} had no base, and got "{RELATIVE_BASE}".'
+        yield (
+            f"The graph has {plural(count, 'identifier')} without a full address, such as <alice>. "
+            f'lodmine writes "{RELATIVE_BASE}" before each.'
+        )
 
 
 def _invalid_iris(graph: Graph, paths: Sequence[Path]) -> Iterator[str]:
-    iris = graph.terms.texts[graph.terms.first_iri : graph.terms.first_blank]
-    invalid = iris.filter(pc.match_substring_regex(iris, _INVALID_IRI))
-    if len(invalid):
-        place = next(_invalid_places(paths), f"one is {invalid[0].as_py()}")
-        yield f"{plural(len(invalid), 'invalid IRI')} kept as written; {place}."
+    terms, count, example = graph.terms, 0, None
+    for first, piece in terms.pieces():
+        iris = piece[max(terms.first_iri - first, 0) : max(terms.first_blank - first, 0)]
+        invalid = iris.filter(pc.match_substring_regex(iris, _INVALID_IRI))
+        count, example = count + len(invalid), example or next(iter(invalid[:1].to_pylist()), None)
+    if count:
+        place = next(_invalid_places(paths), f"one is {example}")
+        yield f"{plural(count, 'invalid IRI')} kept as written; {place}."
 
 
 def _invalid_places(paths: Sequence[Path]) -> Iterator[str]:

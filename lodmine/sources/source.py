@@ -1,13 +1,15 @@
-"""A source is a graph in memory or an endpoint; these functions take either."""
+"""A source is a graph, in memory or as a dump on disk, or an endpoint; these functions take any."""
 
 from collections.abc import Iterable
 
 from lodmine.errors import InputError
+from lodmine.graph.dump import Dump
 from lodmine.graph.graph import Graph
 from lodmine.graph.names import excluding
 from lodmine.graph.needs import Needs
 from lodmine.graph.summary import Summary, summarise_graph
 from lodmine.progress import Progress, silent
+from lodmine.sources.part import part_around
 from lodmine.sources.sparql.around import fetch_around
 from lodmine.sources.sparql.endpoint import Endpoint
 from lodmine.sources.sparql.survey import summarise_endpoint
@@ -24,9 +26,9 @@ def check_source(source: object) -> None:
 
 
 def graph_around(source: Source, iris: Iterable[str], needs: Needs, progress: Progress = silent) -> Graph:
-    """A graph with all that `needs` asks for around some entities. Those that the source lacks are absent."""
+    """A graph in memory with all that `needs` asks for around those entities that the source has."""
     if isinstance(source, Graph):
-        return source
+        return part_around(source, iris, needs, progress) if isinstance(source, Dump) else source
     entities = sorted(set(iris))
     key = digest("around", source.key, entities, needs.key)
     return source.store.remember(key, lambda: fetch_around(source, entities, needs, progress))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import lodmine
 from lodmine.errors import Cancelled, InputError
+from lodmine.graph.builder import GraphBuilder
 from lodmine.linking.folding import folded
 from lodmine.linking.link import link_column
 from lodmine.linking.links import Candidate, Links, Verdict
@@ -202,4 +203,4 @@ def test_the_spelling_index_finds_every_single_error(words, data):
     at = data.draw(st.integers(0, len(word) - 2))
     middles = [word[at + 1], "z" + word[at + 1], word[at + 1] + word[at], "z" + word[at : at + 2]]
     typed = word[:at] + data.draw(st.sampled_from(middles)) + word[at + 2 :]
-    assert 0 in SpellingIndex(folded(words)).find(folded([typed]))[1]
+    assert 0 in SpellingIndex(GraphBuilder().build(), folded(words)).find(folded([typed]))[1]

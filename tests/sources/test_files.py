@@ -125,7 +125,7 @@ def test_only_what_is_stated_counts_and_only_once(read, name, text):
 def test_relative_iris_get_a_base_and_a_note(read):
     graph = read({"g.ttl": "<a> <http://e/p> <#b> ."})
     assert triples(graph) == {("<relative:/a>", "<http://e/p>", "<relative:/#b>")}
-    assert "2 relative IRIs" in graph.notes[0]
+    assert "2 identifiers without a full address" in graph.notes[0]
 
 
 @pytest.mark.parametrize("iri", ["<http://e/a b>", "<http://e/a <b>", "<http://e/50%>", '<http://e/"a">'])

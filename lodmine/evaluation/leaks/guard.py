@@ -89,7 +89,7 @@ def _leak(
     parts = [each.terms for each in suspects if each.terms is not None and not each.route.arrives]
     if len(parts) == len(suspects):
         objects = distinct(np.concatenate(parts))
-        objects = objects[np.isin(objects, graph.objects[graph.predicates == predicate])]
+        objects = objects[np.isin(objects, graph.ends(np.array([predicate])))]
         seen = np.concatenate(
             [each.stated.keys for each in routes if each.predicates[-1] == predicate and not each.arrives]
         )

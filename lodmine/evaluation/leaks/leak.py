@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lodmine.graph.graph import Graph
+from lodmine.arrays import Bools
+from lodmine.graph.graph import Graph, Triples
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,16 @@ def without_leaks(graph: Graph, leaks: Iterable[Leak]) -> Graph:
     leaks = list(leaks)
     whole = [leak.predicate for leak in leaks if not leak.objects]
     graph = graph.without_predicates(whole) if whole else graph
-    dropped = np.zeros(len(graph), bool)
-    for leak in leaks:
-        if leak.objects:
-            objects = graph.terms.find_texts(leak.objects)
-            dropped |= graph.having([leak.predicate]) & np.isin(graph.objects, objects)
-    return graph.without(dropped)
+    partly = [
+        (graph.terms.find([leak.predicate])[0], graph.terms.find_texts(leak.objects))
+        for leak in leaks
+        if leak.objects
+    ]
+
+    def leaking(triples: Triples) -> Bools:
+        dropped = np.zeros(len(triples.subjects), bool)
+        for predicate, objects in partly:
+            dropped |= (triples.predicates == predicate) & np.isin(triples.objects, objects)
+        return dropped
+
+    return graph.dropping(leaking) if partly else graph

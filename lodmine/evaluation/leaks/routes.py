@@ -57,7 +57,7 @@ def routes_behind(graph: Graph, first: Route) -> Iterator[Route]:
     A row's own node does (an observation), its only one (its country), and a class or category for those
     above it. One of many that it shares with other rows (a project, a neighbour) merely predicts.
     """
-    degrees = graph.starts("out")[first.stated.keys + 1] - graph.starts("out")[first.stated.keys]
+    degrees = graph.counts(first.stated.keys, "out")
     between = _first_rows(first.stated.where(degrees > 0), degrees[degrees > 0])
     if len(between.firsts) < FEWEST_ROWS:
         return

@@ -116,8 +116,7 @@ class Search:
         if not proven or (ITSELF not in proven and _lost_in_a_crowd(route, self._claims.keys_of(proven))):
             return
         # Rows that the guard may not read have other members of the same families.
-        ends = self._graph.subjects if route.arrives else self._graph.objects
-        everywhere = distinct(ends[self._graph.predicates == route.predicates[-1]])
+        everywhere = self._graph.ends(np.array(route.predicates[-1:]), "in" if route.arrives else "out")
         claims = list(self._reader.claims(self._worded(everywhere)))
         every_claim = Claims.of(claims)
         hearing = Hearing(route.stated, every_claim, self._answers)

@@ -9,6 +9,7 @@ from lodmine.errors import InputError
 from lodmine.graph.graph import Graph
 from lodmine.graph.vocabulary import RELATIVE_BASE
 from lodmine.progress import Progress
+from lodmine.sources.part import part_stating
 from lodmine.sources.sparql.algebra import Algebra
 from lodmine.sources.sparql.answers import Answer, Row
 from lodmine.sources.write import ntriples_pieces
@@ -20,9 +21,8 @@ _PIECE_ROWS = 10_000
 def select_in(graph: Graph, algebra: Algebra, progress: Progress) -> Answer:
     if algebra.select.dataset:
         raise InputError("The graphs of files are merged into one, so leave FROM out of the query.")
-    if (predicates := algebra.predicates) is not None:  # loading is the slow part
-        graph = graph.without(~graph.having(predicates))
-    return answer_from(store_of(graph, progress), algebra.select.text, progress)
+    store = store_of(part_stating(graph, algebra.predicates), progress)  # loading is the slow part
+    return answer_from(store, algebra.select.text, progress)
 
 
 def store_of(graph: Graph, progress: Progress) -> ox.Store:
