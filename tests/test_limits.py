@@ -130,7 +130,7 @@ TABLES = {
     "far-row.xlsx": (lambda: xlsx_with_rows('<row r="1000000"><c><v>1</v></c></row>', XFD1="b"), "cells"),
     "far.xls": (xls_with_far_cell, "the limit"),
     "repeated.ods": (lambda: ods(1_000_000, 16_000), "50,000,000 cells"),
-    "entities.xlsx": (xlsx_with_entities, "entit"),
+    "entities.xlsx": (xlsx_with_entities, "declares XML entities"),
     "long.csv": (lambda: "a\n" * 2_000_100, "2,000,000 rows"),
     "long.parquet": (lambda: parquet([0] * 2_000_001), "2,000,000 rows"),
     "long.arff": (lambda: "@relation r\n@attribute a real\n@data\n" + "1\n" * 2_000_100, "2,000,000 rows"),
@@ -212,7 +212,7 @@ def test_the_refusal_states_the_limit(tmp_path, name):
     status, said = run_with(tmp_path, name, make())
     assert status == 2, said[-2000:]
     assert "Traceback" not in said
-    assert cause in said.splitlines()[-1]
+    assert cause in said.splitlines()[-1].replace(name, "")
     assert len(said) < 2000
 
 

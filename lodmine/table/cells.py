@@ -74,8 +74,7 @@ def typed_frame(
     if decimal and decimal not in _GROUP_MARKS:
         raise unknown("decimal mark", decimal, _GROUP_MARKS)
     marks = [decimal] if decimal else list(_GROUP_MARKS)
-    exact = pd.Series(list(stored), dtype="str")
-    readings = {name: number_readings(text[name], marks, exact) for name in text}
+    readings = {name: number_readings(text[name], marks, stored) for name in text}
     evident = {next(iter(found)) for found in readings.values() if len(found) == 1}
 
     def typed(name: str) -> pd.Series:
@@ -99,13 +98,13 @@ def typed_frame(
 
 
 def number_readings(
-    column: pd.Series, marks: Iterable[str] = _GROUP_MARKS, stored: pd.Series | None = None
+    column: pd.Series, marks: Iterable[str] = _GROUP_MARKS, stored: Collection[str] = ()
 ) -> dict[str, pd.Series]:
     """The column's numbers under each decimal mark with which all of its cells are numbers."""
     cells = column[~column.str.lower().isin(MISSING_MARKS)]
     if cells.empty or not cells.str.contains("[0-9]").all():
         return {}
-    exact = cells.isin(stored) if stored is not None and len(stored) else None
+    exact = cells.map(stored.__contains__) if stored else None  # isin would copy the set for each column
     for spelling, plain in _SPELLINGS.items():
         cells = cells.str.replace(spelling, plain, regex=True)
     readings = {}

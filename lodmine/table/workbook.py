@@ -77,12 +77,16 @@ def _check_archive(content: bytes, name: str) -> None:
             check_bytes(name, sum(member.file_size for member in archive.infolist()))
             for member in archive.infolist():
                 with archive.open(member) as stream:
-                    check_shape(name, *_extent(stream))
+                    check_shape(name, *_extent(stream, name))
 
 
-def _extent(stream: IO[bytes]) -> tuple[int, int]:
+def _extent(stream: IO[bytes], name: str) -> tuple[int, int]:
     rows, columns, tail = 0, 0, b""
     for chunk in iter(partial(stream.read, 1 << 22), b""):
+        if b"<!ENTITY" in chunk:
+            raise InputError(
+                f'"{name}" declares XML entities, which no workbook may. Save it again, or as CSV.'
+            )
         if cells := _FILLED_CELL.findall(tail + chunk):
             letters, numbers = map(set, zip(*cells, strict=True))
             rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
