@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import lodmine
 from benchmarks.made_up import EX, ROWS, write_process, write_world
@@ -80,7 +81,8 @@ def cost_or_refusal(work: Callable[[], object]) -> Cost | str:
         except InputError as error:
             refusals.append(error)
 
-    cost = measured(tried)
+    with threadpool_limits(1, "blas"):  # as in a grid
+        cost = measured(tried)
     return f"refused in {cost.seconds:.2g} s" if refusals else cost
 
 

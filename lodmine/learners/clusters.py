@@ -18,9 +18,10 @@ from lodmine.learners.base import Estimator, require_room
 from lodmine.learners.matrices import Rows
 
 MOST_WARD_ROWS = 10_000
+MOST_STARTING_ROWS = 10_000
 _TRIED = range(2, 11)
 _REFERENCE_ROWS = 2_000
-_ROWS_AT_ONCE = 5_000
+_ROWS_AT_ONCE = 500
 
 
 class Clusterer(ClusterMixin, Estimator):
@@ -59,14 +60,18 @@ class Clusterer(ClusterMixin, Estimator):
 
 
 class KMeans(Clusterer):
-    """The best of ten starts of scikit-learn's k-means."""
+    """The best of ten starts of scikit-learn's k-means. In a large table, the starts are tried on a sample."""
 
     learner = "kmeans"
 
     def _partitions(self, rows: Rows, counts: Sequence[int]) -> Iterator[Ints]:
-        return (
-            cluster.KMeans(count, n_init=10, random_state=self.seed).fit(rows).labels_ for count in counts
-        )
+        drawn = np.random.default_rng(self.seed).permutation(rows.shape[0])[:MOST_STARTING_ROWS]
+        sample = rows[np.sort(drawn)]
+        for count in counts:
+            best = cluster.KMeans(count, n_init=10, random_state=self.seed).fit(sample)
+            if sample.shape[0] < rows.shape[0]:
+                best = cluster.KMeans(count, init=best.cluster_centers_, random_state=self.seed).fit(rows)
+            yield best.labels_
 
 
 class Agglomerative(Clusterer):
@@ -90,7 +95,8 @@ def silhouettes(rows: Rows, labels: Ints, seed: int) -> Floats:
     reference = np.union1d(order[:_REFERENCE_ROWS], order[np.unique(labels[order], return_index=True)[1]])
     members = (labels[reference, None] == np.arange(labels.max() + 1)).astype(float)
     chunks = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(labels), _ROWS_AT_ONCE))
-    sums = np.vstack([euclidean_distances(chunk, rows[reference]) @ members for chunk in chunks])
+    referred = rows[reference]
+    sums = np.vstack([euclidean_distances(chunk, referred) @ members for chunk in chunks])
     sizes, everyone = members.sum(axis=0), np.arange(len(labels))
     mates = sizes[labels] - np.isin(everyone, reference)
     within = sums[everyone, labels] / np.maximum(mates, 1)

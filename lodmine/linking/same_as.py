@@ -40,7 +40,7 @@ def by_same_as(
     def nearest(start: str) -> list[Candidate]:
         reached = {start}
         for _ in range(hops):
-            if reached.isdisjoint(described):
+            if described.keys().isdisjoint(reached):
                 reached |= {far for near in reached for far in ties[near]}
         found = sorted(iri for iri in reached if iri in described)
         return [Candidate(iri, described[iri], 1 / len(found)) for iri in found]

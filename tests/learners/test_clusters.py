@@ -52,6 +52,12 @@ def test_too_many_rows_for_all_pairs_are_refused():
         Agglomerative(2).fit(np.arange(clusters.MOST_WARD_ROWS + 1.0)[:, None])
 
 
+def test_starts_from_a_sample_find_the_clusters_of_all_rows(monkeypatch):
+    monkeypatch.setattr(clusters, "MOST_STARTING_ROWS", 40)
+    rows, truth = blobs((200, 150, 100))
+    assert KMeans().fit(rows).labels_.tolist() == truth.tolist()
+
+
 def test_a_sampled_silhouette_lies_near_the_exact_one():
     rows, truth = blobs((2000, 900, 1))
     assert clusters.silhouettes(rows, truth, 0) == pytest.approx(silhouette_samples(rows, truth), abs=0.03)
