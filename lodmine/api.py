@@ -39,7 +39,7 @@ def load_graph(
 
 
 def read_table(path: PathLike, **options: Any) -> pd.DataFrame:
-    """Read a table. The options are those of a process's table: sheet, separator, decimal and header."""
+    """Read a table. The options are those of a process's table: sheet, encoding, separator, decimal, header."""
     return read.read_table(Path(path).expanduser(), **options).frame
 
 

@@ -169,10 +169,17 @@ PROCESSES = {
     "large.toml": (lambda: "#\n" * 10_000_001, "20 MB"),
     "deep.toml": (lambda: "a = " + "[" * DEEP, "nested too deeply"),
     "deep-key.toml": (lambda: "a." * DEEP + "a = 1", "nested too deeply"),
-    "deep-query.toml": (lambda: with_query("{" * 2000 + "?a ?p ?y" + "}" * 2000), "query"),
-    "deep-filter.toml": (lambda: with_query(f"?a ?p ?y FILTER {'(' * DEEP}1{')' * DEEP}"), "query"),
+    "deep-query.toml": (lambda: with_query("{" * DEEP + "?a ?p ?y" + "}" * DEEP), "20 levels"),
+    "deep-filter.toml": (lambda: with_query(f"?a ?p ?y FILTER {'(' * DEEP}1{')' * DEEP}"), "20 levels"),
     "long-query.toml": (lambda: with_query(" UNION ".join(["{?a ?p ?y}"] * 2000)), "query"),
     "sweep.toml": (lambda: PROCESS + sweep(4000) + f"keep = {list(range(1, 4000))}", "5,000"),
+    "sweeps.toml": (lambda: PROCESS + sweep(4000) * 100, "5,000"),
+    "grid.toml": (
+        lambda: (
+            PROCESS + sweep(4000) + f'[evaluate]\nlearners = {{name = "knn", k = {list(range(1, 1000))}}}'
+        ),
+        "5,000",
+    ),
     "swollen.lodmine": (lambda: zipped({"files/t.csv": b" " * 41_000_000}), "unpacks to more than"),
 }
 CASES = TABLES | GRAPHS | PROCESSES

@@ -29,6 +29,9 @@ def parser() -> ArgumentParser:
             formatter_class=RawDescriptionHelpFormatter,
         )
         sub.set_defaults(command=code)
+        sub.add_argument(
+            "--memory", metavar="SIZE", help="a limit such as 500MB; a graph too large for it is streamed"
+        )
         return sub
 
     def on_process(name: str, help: str, out: str, *parts: Registry[Any]) -> ArgumentParser:
@@ -74,6 +77,10 @@ def parser() -> ArgumentParser:
 
     predict = on_process("predict", "score new rows with the recommended configuration", _TABLE)
     predict.add_argument("rows", type=Path, help="the table of new rows")
+    for key in ("sheet", "encoding", "separator", "decimal", "header"):
+        predict.add_argument(
+            f"--{key}", type=int if key == "header" else str, help="as in [table], for the new rows"
+        )
     predict.add_argument(
         "--graph",
         type=Path,

@@ -16,6 +16,7 @@ from lodmine.evaluation.results import Finding, Results
 from lodmine.features.choice import Choice
 from lodmine.features.registry import STRATEGIES
 from lodmine.process import apply
+from lodmine.process.inputs import READING_KEYS
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
 from lodmine.process.project_file import opened
@@ -49,7 +50,7 @@ def link(options: Namespace) -> None:
     _check_table_path(options.out)
     with _opened(options) as (pipeline, _):
         table, notes = apply.linked_table(pipeline), list(pipeline.input_notes())
-    write_table(table, options.out)
+        write_table(table, options.out, pipeline.table)
     _tell([*notes, f"Wrote {plural(len(table), 'row')} to {options.out}"])
 
 
@@ -63,7 +64,7 @@ def features(options: Namespace) -> None:
         choice = Choice(name, {**next(in_file, {}), **dict(map(_setting, options.option))})
         table = apply.enriched_table(pipeline, choice, strategy)
         notes = [*pipeline.input_notes(), *_kept_out(pipeline.preview_leaks.findings)]
-    write_table(table, options.out)
+        write_table(table, options.out, pipeline.table)
     _tell(
         [
             *notes,
@@ -74,15 +75,15 @@ def features(options: Namespace) -> None:
 
 def predict(options: Namespace) -> None:
     _check_table_path(options.out)
-    new = read_table(options.rows)
+    new = read_table(options.rows, **{key: getattr(options, key) for key in READING_KEYS})
     for path in options.graph:
         file_digest(path)  # refuses an unreadable file now, and not after the grid
     with on_cluster(options.scheduler), _opened(options) as (pipeline, get_results):
         results = get_results()
         table = apply.predict(pipeline, apply.recommended(results), new, options.graph)
-    write_table(table, options.out)
+    write_table(table, options.out, new)
     written = f"Wrote {plural(len(table), 'row')}, {table['linked'].sum():,} of them linked, to {options.out}"
-    _tell([*_kept_out(results.findings), results.verdict.sentence, written])
+    _tell([*new.notes, *_kept_out(results.findings), results.verdict.sentence, written])
 
 
 def similar(options: Namespace) -> None:

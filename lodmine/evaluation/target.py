@@ -98,10 +98,14 @@ def class_labels(table: Table, column: str) -> pd.Series:
     """Each row's class, or NaN. Spellings that differ in case or spaces only get the commonest one."""
     text = table.text[column].str.replace(r"\s+", " ", regex=True).where(table.frame[column].notna())
     text = text.where(text != "")
-    same = table.frame[column] if table.is_numeric(column) else text.str.casefold().str.replace(" ", "")
+    same = table.frame[column] if table.is_numeric(column) else _folded(text)
     spellings = pd.DataFrame({"same": same, "text": text}).value_counts().reset_index()
     commonest = spellings.sort_values(["count", "text"], ascending=[False, True]).drop_duplicates("same")
     return same.map(commonest.set_index("same")["text"])
+
+
+def _folded(text: pd.Series) -> pd.Series:
+    return text.str.normalize("NFC").str.casefold().str.replace(" ", "")
 
 
 def _numbers(table: Table, column: str) -> pd.Series:

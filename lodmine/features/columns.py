@@ -8,6 +8,7 @@ import pandas as pd
 from lodmine.arrays import Floats
 from lodmine.features.block import Block, Feature, Kind, count_matrix
 from lodmine.graph.terms import hash_texts
+from lodmine.table.dates import dates_of
 from lodmine.table.read import Table
 
 
@@ -28,13 +29,12 @@ def _column_block(table: Table, column: str) -> Block:
 
 
 def as_numbers(table: Table, column: str) -> Floats | None:
-    """A column's numbers, or its ISO dates as years with a fraction. None for any other column."""
+    """A column's numbers, or its dates as years with a fraction. None for any other column."""
     if table.is_numeric(column):
         return table.frame[column].to_numpy(float, na_value=np.nan)
-    text = table.text[column]
-    if not (text.str.match(r"\d{4}-\d\d-\d\d") | (text == "")).all():
+    dates = dates_of(table.text[column])
+    if dates is None:
         return None
-    dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
     days = (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
     return 1970 + days.to_numpy(float) / 365.2425
 

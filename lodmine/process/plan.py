@@ -8,7 +8,7 @@ from lodmine.errors import InputError
 from lodmine.evaluation.cells import BASELINE, OWN_COLUMNS, Cell, LearnerChoice, Variant
 from lodmine.features.choice import Choice, members, usual_strategies
 from lodmine.learners.registry import LEARNERS, PAPER_LEARNERS, make_learner
-from lodmine.options import MOST_CELLS, UNSUPERVISED, Task, sweep, swept
+from lodmine.options import MOST_CELLS, UNSUPERVISED, Task, sweep, sweep_size, swept
 from lodmine.process.description import FeatureSpec, LearnerSpec, Process, Section
 
 _KERNELS = ("wl", "paths", "rdf2vec")
@@ -20,6 +20,7 @@ def plan(
     process: Process, task: Task, features: Sequence[FeatureSpec], rows: int, columns: bool
 ) -> list[Cell]:
     """The baseline, the table's own columns, and each feature set without and with them."""
+    _check_size(_combinations(features) * _combinations(process.evaluate.learners))
     stated = _learners(process.evaluate.learners, task)
     auto = not process.features
 
@@ -39,11 +40,19 @@ def plan(
             for strategy in strategies
             for learner in learners(choice)
         ]
-    if len(cells) > MOST_CELLS:
-        raise InputError(
-            f"This grid has {len(cells):,} cells, and the limit is {MOST_CELLS:,}. Choose fewer."
-        )
+        _check_size(len(cells))
     return list({cell.name: cell for cell in cells}.values())
+
+
+def _combinations(specs: Iterable[Section]) -> int:
+    return sum(sweep_size(spec.known_options(), spec.options) for spec in specs) or 1
+
+
+def _check_size(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"This grid has {cells:,} cells or more, and the limit is {MOST_CELLS:,}. Choose fewer."
+        )
 
 
 def choices(features: Sequence[FeatureSpec]) -> list[tuple[FeatureSpec, str, Choice]]:
@@ -95,6 +104,7 @@ def _learners(specs: Sequence[LearnerSpec], task: Task) -> list[LearnerChoice]:
 
 def _labelled(named: Sequence[tuple[str, Any]]) -> list[tuple[Any, str, dict[str, Any]]]:
     """Each combination with its briefest label that no different one has: the swept options, or else all."""
+    _check_size(_combinations(spec for _, spec in named))
     entries = [
         (spec, options, _labels(name, spec, options))
         for name, spec in named

@@ -102,3 +102,16 @@ def test_a_handful_of_rows_is_refused(tmp_path, capsys, task):
     (tmp_path / "table.csv").write_text("".join(lines[:4]))
     assert run(tmp_path, task=task) == 2
     assert "at least 5 rows" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", [["link"], ["features", "--set", "types"], ["predict", "table.csv"]])
+def test_the_commands_write_each_cell_as_it_was(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(villages.write(tmp_path))
+    table = pd.read_csv("table.csv", dtype=str)[1:]
+    odd = {"code": ["1e5", "NA", "1.10"], "port": ["TRUE", "None", "False"], "id": ["007", "1-2", "9" * 20]}
+    table = table.assign(**{name: cells * 20 for name, cells in odd.items()})
+    table.to_csv("table.csv", index=False)
+    assert run(tmp_path) == 0
+    assert main([command[0], "p.toml", *command[1:], "--out", "out.csv"]) == 0
+    written = pd.read_csv("out.csv", dtype=str, keep_default_na=False)
+    assert written[list(table)].to_numpy().tolist() == table.to_numpy().tolist()

@@ -4,10 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 import pyoxigraph as ox
 
 from lodmine.errors import InputError
+
+MOST_NESTING = 20
 
 KEYS = "VALUES ?key {}"
 """Where a batch goes in the query of `Endpoint.select_each`."""
@@ -77,6 +80,11 @@ class Select:
         """Refuse all but SELECT, and declare the known prefixes that the query uses but does not declare."""
         query = _LETTER_ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[0], query)
         code = NOT_CODE.sub(blanked, query)
+        steps = (1 if bracket in "{([" else -1 for bracket in re.findall(r"[][{}()]", code))
+        if max(accumulate(steps), default=0) > MOST_NESTING:
+            raise InputError(
+                f"The query is nested more than {MOST_NESTING} levels deep, the limit. Use fewer brackets."
+            )
         if update := _UPDATE.search(code):
             raise InputError(f"lodmine never changes a graph, and this query has {update[1]}. Use SELECT.")
         if not (prologue := _PROLOGUE.match(code)):
