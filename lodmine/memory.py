@@ -57,6 +57,16 @@ def check_room(needed: int, what: str, way_out: str) -> None:
         )
 
 
+def release() -> None:
+    """Near the limit, give back to the system what the allocators keep of freed memory."""
+    import psutil
+    import pyarrow as pa
+
+    if psutil.Process().memory_info().rss > limit() / 2:
+        pa.default_memory_pool().release_unused()
+        pa.system_memory_pool().release_unused()  # the C library's, which NumPy uses
+
+
 def in_words(size: int) -> str:
     """Rounded up, so that it can be given as a limit."""
     return f"{-(-size // 10**6)} MB" if size < 10**9 else f"{-(-size // 10**8) / 10:g} GB"

@@ -131,6 +131,7 @@ class Store:
 
     def put(self, key: str, value: Any, seconds: float, *, on_disk: bool = False) -> None:
         self._hold(key, value, seconds)
+        memory.release()
         if on_disk:
             with suppress(OSError):  # a full or read-only cache costs time, never a result
                 self._write(key, {**value.pack(), "_seconds": np.array([seconds])})

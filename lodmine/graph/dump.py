@@ -82,6 +82,7 @@ class Dump(Graph):
         return sparse.coo_array((counts.astype(float), np.divmod(pairs, size)), (len(nodes), len(self.terms)))
 
     def kept(self, pieces: Iterable[NDArray[Any]], dtype: DTypeLike) -> Any:
+        memory.release()
         return joined(pieces, dtype)
 
     def kept_texts(self, pieces: Iterable[pa.Array]) -> Any:

@@ -40,6 +40,7 @@ class SpillingBuilder:
         size = _PIECES_IN_RUN * memory.piece_bytes()
         while self._runs and self._builder.nbytes > size:
             self._runs.add(self._builder.split_off(size).build())
+            memory.release()
 
     def build(self, prefixes: Mapping[str, str], progress: Progress) -> Graph:
         if self._runs is None:

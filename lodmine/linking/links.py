@@ -12,7 +12,7 @@ from lodmine.arrays import Bools, Ints
 from lodmine.store import Arrays, pack_json, unpack_json
 
 State = Literal["linked", "corrected", "unsure", "not found", "failed", "no match", "empty"]
-""""unsure" has candidates but no link, "failed" got no answer, and "no match" is a person's verdict."""
+""""unsure" has candidates but no link, "failed" got no answer, and "no match" is a person's decision."""
 
 
 class Mention(NamedTuple):
@@ -45,7 +45,7 @@ class Match(NamedTuple):
         return min((candidate.score for candidate in self.chosen), default=float("nan"))
 
 
-class Verdict(NamedTuple):
+class Decision(NamedTuple):
     """A correction: for one row (from 0) if it still holds the cell, or else for all cells like it."""
 
     cell: str
@@ -106,10 +106,10 @@ class Links:
         names = ("iri", "label", "score")
         return table.assign(**{f"{self.column}_{name}": self.frame[name].array for name in names})
 
-    def corrected(self, cells: pd.Series, verdicts: Iterable[Verdict]) -> "Links":
+    def corrected(self, cells: pd.Series, decisions: Iterable[Decision]) -> "Links":
         """The links after some corrections. One for a row outranks one for all equal cells."""
         matches, match_of_row = list(self.matches), self.match_of_row.copy()
-        for cell, row, chosen in sorted(verdicts, key=lambda verdict: verdict.row is not None):
+        for cell, row, chosen in sorted(decisions, key=lambda decision: decision.row is not None):
             rows = np.flatnonzero(cells == cell)
             rows = rows if row is None else rows[rows == row]
             if len(rows):

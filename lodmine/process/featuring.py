@@ -1,6 +1,6 @@
 """The middle stages of a process: what must stay out of the features, and the counts of the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -131,6 +131,21 @@ class Featuring(Inputs):
     def allows(self, spec: GraphSpec, leak: Leak) -> bool:
         prefixes = self.source(spec).prefixes
         return any(expand(name, prefixes) == leak.predicate for name in self.process.leaks.allow)
+
+    def idle_allowances(self, rows: Iterable[Ints | None]) -> Iterator[str]:
+        """A note for each name under `allow` that fits nothing which the guard found from any of some rows."""
+        if not self.guarded or not self.process.leaks.allow:
+            return
+        found = list(map(self.suspects, rows))
+        columns = {column for leaks in found for column in leaks.columns}
+        predicates = {
+            leak.predicate for leaks in found for each in leaks.statements.values() for leak in each
+        }
+        offered = [*sorted(columns), *(compact(iri, self.prefixes) for iri in sorted(predicates))]
+        graphs = [self.source(spec).prefixes for spec in self.process.graph]
+        for name in self.process.leaks.allow:
+            if name not in columns and predicates.isdisjoint(expand(name, prefixes) for prefixes in graphs):
+                yield f'Under [leaks], "allow" has a name that changes nothing. {unknown("leak", name, offered)}'
 
     @property
     def target_findings(self) -> list[Finding]:

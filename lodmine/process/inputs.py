@@ -12,7 +12,7 @@ from lodmine.errors import InputError, listing, plural
 from lodmine.evaluation.target import Target, read_target
 from lodmine.graph.names import iris_in
 from lodmine.linking.link import link_column
-from lodmine.linking.links import Links, Verdict, any_linked
+from lodmine.linking.links import Decision, Links, any_linked
 from lodmine.linking.registry import FOLLOWING, LINKERS
 from lodmine.linking.review import candidates_for
 from lodmine.linking.services import service_addresses
@@ -198,7 +198,7 @@ class Inputs:
         """The links of other rows, with the corrections that were made for all equal cells."""
         links, source = self.link(table, spec), self.source(self.process.graph_of(spec))
         links = links.corrected(
-            table.text[links.column], [each for each in verdicts(spec, source) if each.row is None]
+            table.text[links.column], [each for each in decisions(spec, source) if each.row is None]
         )
         check_answered(table, links)
         return links
@@ -208,7 +208,7 @@ class Inputs:
         if not spec.corrections:
             return links
         source = self.source(self.process.graph_of(spec))
-        chosen = self.remember(self.links_key(spec), lambda: verdicts(spec, source))
+        chosen = self.remember(self.links_key(spec), lambda: decisions(spec, source))
         return self.remember(
             digest(self.links_key(spec), links_digest(links)),
             lambda: links.corrected(self.table.text[links.column], chosen),
@@ -275,9 +275,9 @@ def _context(spec: LinkSpec) -> tuple[str, ...]:
     return LINKERS[spec.method].settings(spec.options).get("context") or ()
 
 
-def verdicts(spec: LinkSpec, source: Source) -> list[Verdict]:
+def decisions(spec: LinkSpec, source: Source) -> list[Decision]:
     return [
-        Verdict(
+        Decision(
             correction.cell.strip(),
             None if correction.row is None else correction.row - 1,
             candidates_for(source, iris_in(correction.iri, source.prefixes)),

@@ -42,12 +42,15 @@ class Pipeline(Featuring):
         return self.remember(key, lambda: make_protocol(spec, self.table, self.target, links))
 
     @cached_property
+    def guard_rows(self) -> list[Ints | None]:
+        """Whose targets the guard reads: all at once, or each split's training rows."""
+        return [None] if self.protocol.guard_sees_all else [split.train for split in self.protocol.splits]
+
+    @cached_property
     def split_leaks(self) -> list[Leaks]:
         """For each split, what the guard keeps out."""
-        splits = self.protocol.splits
-        if self.protocol.guard_sees_all:
-            return [self.leaks()] * len(splits)
-        return [self.leaks(split.train) for split in splits]
+        found = list(map(self.leaks, self.guard_rows))
+        return found * len(self.protocol.splits) if self.protocol.guard_sees_all else found
 
     @cached_property
     def preview_rows(self) -> Ints | None:
@@ -129,11 +132,18 @@ class Pipeline(Featuring):
             tuple({finding.predicate or finding.what: finding for finding in reversed(findings)}.values())[
                 ::-1
             ],
-            (*self.target.notes, *self.input_notes(), *self.protocol.notes, *self._transductive_notes()),
+            (
+                *self.target.notes,
+                *self.input_notes(),
+                *self.idle_allowances(self.guard_rows),
+                *self.protocol.notes,
+                *self._transductive_notes(),
+            ),
         )
 
     def input_notes(self) -> Iterator[str]:
         """What was odd about the graphs, and which rows found no entity."""
+        yield from self.table.notes
         yield from self.graph_rows.notes if self.graph_rows else ()
         for spec in self.process.graph:
             yield from getattr(self.source(spec), "notes", ())

@@ -138,26 +138,16 @@ def get_json(
 ) -> Any:
     """The JSON that a GET gives. It is cached, and a failure is not."""
     joint = "&" if "?" in address else "?"
-    return _json(address + joint + urlencode(parameters) if parameters else address, None, progress, store)
+    asked = address + joint + urlencode(parameters) if parameters else address
 
-
-def post_form_json(
-    address: str, form: Mapping[str, Any], progress: Progress = silent, *, store: Store | None = None
-) -> Any:
-    """The JSON that posting a form gives. It is cached, and a failure is not."""
-    return _json(address, urlencode(form), progress, store)
-
-
-def _json(address: str, form: str | None, progress: Progress, store: Store | None) -> Any:
     def fetch() -> Json:
-        body = None if form is None else form.encode()
-        reply = send(urllib.Request(checked_address(address), body, {"Accept": "application/json"}), progress)
+        reply = send(urllib.Request(checked_address(asked), None, {"Accept": "application/json"}), progress)
         try:
             return Json(json.loads(reply.body), 4 * len(reply.body))
         except ValueError as error:
             raise ServiceError(f"{address.partition('?')[0]} gave no JSON. Check the address.") from error
 
-    return (store or default_store()).remember(digest("json", address, form), fetch, Json).value
+    return (store or default_store()).remember(digest("json", asked), fetch, Json).value
 
 
 def _redirected(request: urllib.Request, progress: Progress) -> Reply:

@@ -19,12 +19,8 @@ class Preset(Part):
 
     address: str
     default_graph: str | None = None
-    type: str
-    subclass: str
     labels: tuple[str, ...]
     """The main label first."""
-    redirect: str
-    disambiguates: str | None = None
     housekeeping: tuple[str, ...] = ()
     """Predicates that describe the page and not the thing. They never become features."""
     condition: str = ""
@@ -41,11 +37,7 @@ PRESETS = Registry(
         help="The facts in Wikipedia's infoboxes, with its categories.",
         address="https://dbpedia.org/sparql",
         default_graph="http://dbpedia.org",
-        type="http://www.w3.org/1999/02/22-rdf-syntax-ns#type",
-        subclass=_RDFS + "subClassOf",
         labels=(_RDFS + "label", _FOAF + "name"),
-        redirect=_DBO + "wikiPageRedirects",
-        disambiguates=_DBO + "wikiPageDisambiguates",
         housekeeping=(
             _DBO + "wikiPageID",
             _DBO + "wikiPageRevisionID",
@@ -68,10 +60,7 @@ PRESETS = Registry(
         title="Wikidata",
         help="The best-ranked statements of Wikimedia's knowledge base.",
         address="https://query.wikidata.org/sparql",
-        type=_WDT + "P31",
-        subclass=_WDT + "P279",
         labels=(_RDFS + "label", _SKOS + "altLabel"),
-        redirect="http://www.w3.org/2002/07/owl#sameAs",
         condition=(
             f'STRSTARTS(STR(?p), "{_WDT}") && NOT EXISTS {{ ?property <{_WIKIBASE}directClaim> ?p ; '
             f"<{_WIKIBASE}propertyType> <{_WIKIBASE}ExternalId> }}"

@@ -10,7 +10,7 @@ from lodmine.errors import Cancelled, InputError
 from lodmine.graph.builder import GraphBuilder
 from lodmine.linking.folding import folded
 from lodmine.linking.link import link_column
-from lodmine.linking.links import Candidate, Links, Verdict
+from lodmine.linking.links import Candidate, Decision, Links
 from lodmine.linking.near import SpellingIndex
 from lodmine.sources.sparql.endpoint import Endpoint
 from lodmine.table.read import Table
@@ -164,8 +164,8 @@ def test_a_correction_holds_for_its_row_or_for_all_equal_cells(world):
     cells = pd.Series(["Old Mill", "Old Mill"])
     links = link(world, cells, others={"in": ["Northmark", "Southmark"]}, context=["in"])
     chosen = (Candidate(EX + "Alder", "Alderwick", 1.0),)
-    assert names(links.corrected(cells, [Verdict("Old Mill", 0, chosen)])) == ["Alder", "MillS"]
-    assert names(links.corrected(cells, [Verdict("Old Mill", None, chosen)])) == ["Alder", "Alder"]
+    assert names(links.corrected(cells, [Decision("Old Mill", 0, chosen)])) == ["Alder", "MillS"]
+    assert names(links.corrected(cells, [Decision("Old Mill", None, chosen)])) == ["Alder", "Alder"]
     assert Links.unpack(links.pack()).matches == links.matches
 
 

@@ -251,6 +251,13 @@ def test_the_guard_keeps_a_leak_out_unless_told_otherwise(farm, changes, leaks, 
     assert (means(results)["paths"] == 1) == perfect
 
 
+def test_an_allowed_name_that_fits_no_leak_is_noted_with_the_nearest(farm):
+    results = farm.pipeline(leaks={"allow": [":speces"]}).results()
+    assert results.summary["leaks"] == [EX + "species"]
+    assert 'no leak ":speces". Did you mean ":species"?' in " ".join(results.notes)
+    assert "allow" not in " ".join(farm.pipeline(leaks={"allow": [":species"]}).results().notes)
+
+
 @pytest.mark.parametrize("protocol", [{"holdout": 0.3}, {"split": "part"}, {"order": "born", "holdout": 0.3}])
 def test_without_folds_the_guard_sees_only_training_rows(farm, protocol):
     (split,) = farm.pipeline(evaluate=protocol).protocol.splits

@@ -310,17 +310,13 @@ def test_a_server_that_is_gone_is_said_to_be(at):
 
 
 def test_json_is_cached_and_a_failure_is_not(tmp_path):
-    replies = first(Response(b"<html>"), Response(status=503), Response(b"[1]"), Response(b"[2]"))
+    replies = first(Response(b"<html>"), Response(status=503), Response(b"[1]"))
     with StandIn(fault=replies) as server:
         with pytest.raises(InputError, match="no JSON"):
             http.get_json(server.address, {"q": "R&B"}, store=Store(tmp_path))
         for _ in range(2):
             assert http.get_json(server.address, {"q": "R&B"}, store=Store(tmp_path)) == [1]
-            assert http.post_form_json(server.address, {"q": "R&B"}, store=Store(tmp_path)) == [2]
-    assert [(each.method, each.form) for each in server.requests[2:]] == [
-        ("GET", {"q": "R&B"}),
-        ("POST", {"q": "R&B"}),
-    ]
+    assert [(each.method, each.form) for each in server.requests[2:]] == [("GET", {"q": "R&B"})]
 
 
 def test_the_summary_of_a_huge_endpoint_is_marked_as_partial(at, monkeypatch):

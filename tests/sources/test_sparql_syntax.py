@@ -8,20 +8,48 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lodmine import InputError
-from lodmine.graph.vocabulary import LABEL, PREFIXES, SUBCLASS, TYPE
+from lodmine.graph.vocabulary import LABEL, PREFIXES
+from lodmine.linking.direct import iri_name
 from lodmine.sources.credentials import Credentials
 from lodmine.sources.presets import PRESETS
 from lodmine.sources.sparql.endpoint import Endpoint
-from lodmine.sources.sparql.syntax import Select, iri, literal, text_of
+from lodmine.sources.sparql.queries import made_from_text
+from lodmine.sources.sparql.syntax import Select, iri, is_valid_iri, literal, text_of
+
+ANY_TEXT = st.text(st.sampled_from("\"'\\\n\r#{}<>uU0257 é")) | st.text()
 
 
-@given(st.text(st.sampled_from("\"'\\\n\r#{}<>uU0257 é")))
-@example('x\n\\"')
-@example(r"\u0022 } INSERT DATA {")
-def test_any_text_comes_back_as_it_was(text):
-    query = Select.read(f"SELECT ?x {{ VALUES ?x {{ {literal(text)} }} }}", {}).text
-    (row,) = ox.Store().query(query)
-    assert row["x"].value == text_of(str(row["x"])) == text
+def only_answer(pattern):
+    (row,) = ox.Store().query(Select.read(f"SELECT ?key {{ {pattern} }}", {}).text)
+    return row["key"]
+
+
+@given(ANY_TEXT, st.sampled_from([None, "en", "pt-br"]))
+@example('x\n\\"', None)
+@example(r"\u0022 } INSERT DATA {", None)
+def test_any_text_comes_back_as_it_was(text, language):
+    term = only_answer(f"VALUES ?key {{ {literal(text, language)} }}")
+    assert term == ox.Literal(text, language=language)
+    assert text_of(str(term)) == text
+
+
+@given(ANY_TEXT | st.text("az09%#?&'()*;=/é漢").map("%41{}".format))
+@example("a#INSERT'")
+@example("a> } #")
+def test_an_iri_is_refused_or_comes_back_as_it_was(tail):
+    text = "http://example.org/" + tail
+    if is_valid_iri(text):
+        assert only_answer(f"VALUES ?key {{ {iri(text)} }}") == ox.NamedNode(text)
+    else:
+        with pytest.raises(InputError, match="not a valid IRI"):
+            iri(text)
+
+
+@given(ANY_TEXT)
+def test_a_title_becomes_one_term_of_a_query_or_none(title):
+    text = "http://example.org/" + iri_name(title)
+    query = Select.read(f"SELECT ?key {{ {made_from_text([text])} }}", {}).text
+    assert [row["key"].value for row in ox.Store().query(query)] == [text] * is_valid_iri(text)
 
 
 def test_bad_iris_and_language_tags_are_refused():
@@ -81,6 +109,6 @@ def test_a_preset_is_found_by_name_or_address_and_speaks_a_known_vocabulary(pres
     endpoint = Endpoint(preset.name, exclude=["dbo:a"])
     assert Endpoint(preset.address).preset is endpoint.preset is preset
     assert pickle.loads(pickle.dumps(endpoint)).key == endpoint.key != Endpoint(preset.name).key
-    assert (preset.type in TYPE, preset.subclass in SUBCLASS, preset.labels[0] in LABEL) == (True,) * 3
+    assert preset.labels[0] in LABEL
     with pytest.raises(AttributeError):
         endpoint.address = "http://example.org/"
