@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NoReturn, TypeVar, cast
 
 import streamlit as st
@@ -20,6 +21,7 @@ from lodmine.process.pipeline import Pipeline
 from lodmine.process.project import Project, Record
 from lodmine.sources.credentials import Credentials
 from lodmine.sources.presets import PRESETS
+from lodmine.ui.federation import refuse_federation
 from lodmine.ui.jobs import RUNS, STEPS, Job
 from lodmine.ui.pages import page
 from lodmine.ui.server import LOGIN_HEADER, secret_in
@@ -72,7 +74,15 @@ class Bench:
         self.jobs = st.session_state["jobs"] = jobs_of(project)
 
     def edit(self, **changes: Any) -> None:
-        self.project.edit(lambda process: process.changed(**changes))
+        self.project.edit(lambda process: self._checked(process.changed(**changes)))
+
+    def _checked(self, process: Process) -> Process:
+        """A query is refused as it is typed, since its page cannot be drawn while the endpoint is barred."""
+        if process.features != self.process.features:
+            for spec in process.graph:
+                if spec.endpoint:
+                    permit(spec.endpoint, process)
+        return process
 
     def edit_section(self, name: str, **changes: Any) -> None:
         self.project.edit(
@@ -80,7 +90,10 @@ class Bench:
         )
 
     def pipeline(self, process: Process | None = None, **settings: Any) -> Pipeline:
-        return self.project.pipeline(process, credentials=dict(self.credentials), permit=permit, **settings)
+        process = process or self.process
+        return self.project.pipeline(
+            process, credentials=dict(self.credentials), permit=partial(permit, process=process), **settings
+        )
 
     def peek(self, work: Work[T], process: Process | None = None) -> T:
         """What is known already. Raises `NotReady` otherwise."""
@@ -207,11 +220,15 @@ def allowed_addresses() -> list[str] | None:
     return list(map(_address, os.environ[ALLOW_VARIABLE].split())) if is_shared() else None
 
 
-def permit(address: str) -> None:
+def permit(address: str, process: Process | None = None) -> None:
+    """Raise unless a visitor may reach this address, with the queries of this process."""
     allowed = allowed_addresses()
     if allowed is not None and _address(address) not in allowed:
         offer = f"It offers {listing(allowed)}." if allowed else "Upload RDF files instead."
         raise InputError(f'This server does not let visitors reach "{address}". {offer}')
+    # The public endpoints reach nothing of the operator's, and Wikidata's labels need SERVICE.
+    if process and is_shared() and all(_address(address) != preset.address for preset in PRESETS):
+        refuse_federation(process)
 
 
 def _address(given: str) -> str:

@@ -6,6 +6,7 @@ import pickle
 import stat
 import zipfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import lodmine
 from lodmine.errors import InputError
 from lodmine.hosting import ALLOW_VARIABLE
 from lodmine.process.description import Process
+from lodmine.process.pipeline import Pipeline
 from lodmine.process.project import MANIFEST
 from lodmine.process.project_file import MOST_MEMBERS, open_project, project_bytes
 from lodmine.ui.bench import permit
@@ -191,6 +193,20 @@ def test_a_shared_server_calls_no_service_that_its_operator_did_not_name(
     described = villages.described(villages.write(tmp_path), **json.loads(changes.replace("URL", listener)))
     with pytest.raises(InputError, match="does not let visitors reach"):
         opened(tmp_path).pipeline(Process.of(described), permit=permit).results()
+
+
+def test_a_visitors_query_cannot_make_the_operators_endpoint_call_another(tmp_path, listener, monkeypatch):
+    def rows(pattern):
+        query = f"SELECT ?service WHERE {{ {pattern} }}"
+        process = Process.of({"table": {"query": query}, "graph": [{"endpoint": named.address}]})
+        return Pipeline(process, permit=partial(permit, process=process)).table
+
+    with StandIn(villages.turtle()) as named:
+        monkeypatch.setenv(ALLOW_VARIABLE, named.address)
+        pattern = f"?service a <{villages.EX}Village>"
+        assert len(rows(pattern)) == len(villages.NAMES)
+        with pytest.raises(InputError, match="leave SERVICE out"):
+            rows(f"SERVICE <{listener}> {{ {pattern} }}")
 
 
 def test_a_named_endpoint_cannot_send_a_shared_server_on_to_another_host(tmp_path, listener, monkeypatch):
