@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lodmine.ui import compare_panel
+from lodmine.ui import compare_panel, preset_panel, run_panel
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.stages import need_inputs
 from lodmine.ui.text import heading
@@ -15,16 +15,17 @@ bench.require("target")
 need_inputs(bench)
 target = compare_panel.usable_target(bench)
 with top:
-    compare_panel.run_button(bench)
+    run_panel.run_button(bench)
 with st.container():
-    compare_panel.follow_run(bench, then_results=True)
+    run_panel.follow_run(bench, then_results=True)
+    preset_panel.drop_empty_sets(bench)
     with part():
-        compare_panel.plan_summary(bench)
+        run_panel.plan_summary(bench)
 
-compare_panel.presets(bench, target.task)
+preset_panel.show(bench, target.task)
 left, right = st.columns(2, border=True)
 with left:
     compare_panel.learners(bench, target.task)
 with right:
     compare_panel.protocol(bench, target)
-    compare_panel.scheduler(bench)
+    run_panel.scheduler(bench)

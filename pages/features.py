@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from lodmine.ui import feature_panel, similar_panel, weight_panel
+from lodmine.ui import feature_panel, guard_panel, similar_panel, weight_panel
 from lodmine.ui.bench import Bench, lazy_tabs, part
 from lodmine.ui.pages import onward
 from lodmine.ui.stages import need_inputs
@@ -21,8 +21,8 @@ with top:
 
 choosing, lesson = st.columns([3, 7])
 with choosing:
-    guard = [feature_panel.leak_guard] if bench.process.table.is_supervised else []
-    for panel in (feature_panel.feature_sets, feature_panel.own_columns, *guard):
+    guard = [guard_panel.leak_guard] if bench.process.table.is_supervised else []
+    for panel in (feature_panel.feature_sets, guard_panel.own_columns, *guard):
         with st.container(border=True, gap="xsmall"), part():
             panel(bench)
 views = {"From facts to weights": weight_panel.show, "Similar rows": similar_panel.show}

@@ -11,7 +11,10 @@ from lodmine.ui.text import heading
 bench = Bench()
 top = st.container(horizontal=True, vertical_alignment="center")
 with top:
-    heading("Link", "Each row needs its entity in the graph. A row without one stays in, with no features.")
+    heading(
+        "Link",
+        "Find each row in the graph. One that is not found stays in, with no features.",
+    )
 bench.require("data")
 TABLE.need(bench)
 if not link_specs(bench):

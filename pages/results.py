@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from lodmine.evaluation.views import best_outliers
 from lodmine.options import UNSUPERVISED
+from lodmine.ui import outlier_panel
 from lodmine.ui import results as panel
-from lodmine.ui.bench import Bench
-from lodmine.ui.compare_panel import follow_run
+from lodmine.ui.bench import Bench, part
 from lodmine.ui.pages import onward
+from lodmine.ui.run_panel import follow_run
 from lodmine.ui.text import heading
 
 bench = Bench()
@@ -22,6 +22,10 @@ with st.container():
 with top:
     onward("explain", "See why")
 
+process = bench.project.read(run.process)
+with st.container(), part():
+    if results.target.task == "outliers":
+        outlier_panel.suspect_links(bench, process)
 if len(results.judged):
     # What was found matters more than its scores when there is nothing to predict.
     scores, found = st.container(), st.container()
@@ -31,11 +35,12 @@ if len(results.judged):
         metric = panel.grid(results)
     with found:
         panel.further_tables(bench, run, results)
-        panel.closer(results)
+        panel.closer(bench, process, results)
     panel.earlier_runs(bench, run, metric)
 else:
     with st.container(border=True):
         st.subheader("The oddest rows, by all combinations together", anchor=False)
-        panel.ranking(best_outliers(results))
-    panel.closer(results)
+        together = outlier_panel.ranked_rows(results, tuple(results.ranked))
+        outlier_panel.oddest_rows(bench, process, together, key="kinds")
+    panel.closer(bench, process, results)
     panel.notes(results)

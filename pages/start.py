@@ -8,13 +8,11 @@ from lodmine.ui.bench import Bench
 bench = Bench()
 st.html(
     '<div class="lm-hero"><h1>What does the web of data know about your table?</h1>'
-    "<p>Link your rows to an RDF graph, turn the graph into features, and see which features, weighting "
-    "and learner really help. Try an example: it takes one click, and no network.</p></div>"
+    "<p>Link your rows to an RDF graph, and see which of its facts really help. Try an example, or bring "
+    "your own below.</p></div>"
 )
 start.example_cards(bench)
-own, saved = st.columns([1, 2])
-with own.container(border=True, height="stretch"):
-    start.own_table(bench)
-with saved.container(border=True, height="stretch"):
-    start.saved_file(bench)
+for column, way in zip(st.columns(3), (start.own_table, start.link_check, start.saved_file), strict=True):
+    with column.container(border=True, height="stretch", gap="xsmall"):
+        way(bench)
 start.project_list(bench)

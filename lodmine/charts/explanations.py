@@ -17,11 +17,10 @@ TREE_LEVELS = 6
 _MOST_LEAVES = 24
 
 
-def weight_bars(weights: Sequence[Weight], title: str, number: str = "+.3g", ticks: str = "") -> Figure:
+def weight_bars(weights: Sequence[Weight], title: str) -> Figure:
     names, sizes = [weight.feature.name for weight in weights], [weight.size for weight in weights]
     colours = [style.ACCENT if size > 0 else style.RED for size in sizes]
-    labels = [format(size, number) for size in sizes]
-    return style.bars(names, sizes, colours, title, labels).update_xaxes(tickformat=ticks)
+    return style.bars(names, sizes, colours, title, [f"{size:+.3g}" for size in sizes])
 
 
 def neighbourhood(nodes: Sequence[Neighbour]) -> Figure:
@@ -63,6 +62,7 @@ def neighbourhood(nodes: Sequence[Neighbour]) -> Figure:
                 "x": places[members, 0],
                 "y": places[members, 1],
                 "text": [_triple(nodes[at], places[at, 0] > 0) for at in members],
+                "textfont": {"size": 13},
                 "textposition": ["middle right" if places[at, 0] > 0 else "middle left" for at in members],
                 "hovertext": [style.text(f"{nodes[at].predicate}: {nodes[at].name}", 160) for at in members],
                 "hoverinfo": "text",
@@ -72,7 +72,7 @@ def neighbourhood(nodes: Sequence[Neighbour]) -> Figure:
         )
     centre = {"x": 0, "y": 0, "text": f"<b>{style.wrapped(nodes[0].name, 16)}</b>", "showarrow": False}
     centre |= {"bgcolor": style.ACCENT, "font": {"color": "white"}, "borderpad": 7}
-    span = [places[:, 0].min() - (2.6 if places[:, 0].min() < 0 else 0.6), places[:, 0].max() + 2.6]
+    span = [places[:, 0].min() - (4 if places[:, 0].min() < 0 else 1), places[:, 0].max() + 4]
     across = style.axis(visible=False, range=span, fixedrange=True)
     up = style.axis(visible=False, range=[-tallest / 2 - 0.6, tallest / 2 + 0.6], fixedrange=True)
     return style.figure(traces, 70 + 21 * max(tallest, 4), xaxis=across, yaxis=up, annotations=[centre])
@@ -88,7 +88,7 @@ def _wire(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 def _triple(node: Neighbour, on_right: bool) -> str:
     arrow = "→" if (node.direction == "out") == on_right else "←"
     name = style.text(node.name, 28)
-    predicate = f'<span style="color:{style.GREY}">{style.text(node.predicate, 22)} {arrow}</span>'
+    predicate = f"<i>{style.text(node.predicate, 22)}</i> {arrow}"
     parts = [predicate, f"<b>{name}</b>" if node.marked else name]
     return " ".join(parts if on_right else parts[::-1])
 

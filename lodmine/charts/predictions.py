@@ -15,7 +15,7 @@ from lodmine.features.registry import STRATEGIES
 from lodmine.graph.names import short_name
 
 _HEIGHT = 360
-_MOST_POINTS = 3_000
+_MOST_POINTS = 1_000
 _MOST_CLASSES_DRAWN = 30
 _CURVES = {
     "roc": ("ROC curves", "Share of other rows flagged", "Share of {} rows found"),
@@ -76,8 +76,8 @@ def curves(
             {
                 "type": "scatter",
                 "mode": "lines",
-                "x": x[kept],
-                "y": y[kept],
+                "x": x[kept].astype(np.float32),
+                "y": y[kept].astype(np.float32),
                 "line": line,
                 "name": STRATEGIES[strategy].title,
             }

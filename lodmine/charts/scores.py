@@ -41,7 +41,14 @@ def score_bars(results: Results, metric: Metric) -> Figure:
             domain=domain, range=[start, end], anchor="y", showgrid=True, nticks=6
         )
         layout["annotations"].append(
-            _note(f"<b>{style.text(learner)}</b>", domain[0], 1, xanchor="left", yanchor="bottom")
+            _note(
+                f"<b>{style.text(learner)}</b>",
+                domain[0],
+                1,
+                xanchor="left",
+                yanchor="bottom",
+                font={"size": 14},
+            )
         )
         for strategy, cells in frame[frame["learner_title"] == learner].groupby("strategy", sort=False):
             first = all(trace.get("legendgroup") != strategy for trace in traces)
@@ -59,7 +66,7 @@ def score_bars(results: Results, metric: Metric) -> Figure:
         barmode="overlay",
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
-        margin={"l": 8, "r": 16, "t": 66, "b": 56},
+        margin={"l": 8, "r": 16, "t": 56, "b": 56},
         yaxis=style.names_axis(
             [style.wrapped(name, 34, 2) for name in middles.index], tickvals=middles.tolist(), range=span
         ),
@@ -88,7 +95,7 @@ def _bars(cells: pd.DataFrame, strategy: str, metric: Metric) -> dict[str, Any]:
         "textposition": "inside",
         "insidetextanchor": "start",
         "constraintext": "none",
-        "textfont": {"size": 11, "color": style.ink_on(style.STRATEGY_COLOURS[strategy])},
+        "textfont": {"size": 12, "color": style.ink_on(style.STRATEGY_COLOURS[strategy])},
         "hovertext": [
             f"{style.text(cell.features_title)} · {title}<br>{metric.text(cell.mean)} ± {metric.text(cell.std)}"
             for cell in cells.itertuples()

@@ -79,6 +79,7 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
         "gridcolor": FAINT,
         "zeroline": False,
         "automargin": True,
+        "tickfont": {"size": 13},
     } | settings
 
 

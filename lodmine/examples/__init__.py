@@ -1,5 +1,6 @@
 """The bundled examples: one ready process for each task, on real facts and with no need of a network."""
 
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,11 @@ class Example(Part):
     def path(self) -> Path:
         """The example's process file."""
         return FOLDER / self.name / "process.toml"
+
+    @property
+    def table(self) -> Path:
+        """Its table, which it may share with another example."""
+        return self.path.parent / tomllib.loads(self.path.read_text("utf-8"))["table"]["path"]
 
 
 EXAMPLES: Registry[Example] = Registry(

@@ -1,14 +1,12 @@
-"""The Apply page: scoring new rows, and all that can be taken away."""
+"""The Apply page: all that can be taken away."""
 
 import re
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from lodmine.errors import plural
 from lodmine.evaluation.views import best_outliers, clusters
@@ -22,75 +20,16 @@ from lodmine.process import apply, insight
 from lodmine.process.description import GraphSpec
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
-from lodmine.process.project import Project
 from lodmine.process.project_file import SUFFIX, graph_bytes, needed_part, project_bytes, saved_in_part
-from lodmine.table.read import read_table
 from lodmine.table.write import EXCEL_COLUMNS, Wide, table_bytes
 from lodmine.ui.bench import Bench, part
-from lodmine.ui.controls import action, bound, download, kept, upload
+from lodmine.ui.controls import action, bound, download
 from lodmine.ui.feature_panel import title_of
-from lodmine.ui.results import pick_cell, staleness
 from lodmine.ui.stages import need_inputs
 from lodmine.ui.text import plain
 from lodmine.ui.visitor import UNTITLED
 
 _FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "Parquet": ".parquet", "ARFF": ".arff"}
-_PREVIEW_ROWS = 500
-
-
-def new_rows(bench: Bench) -> None:
-    st.subheader("Score new rows", anchor=False)
-    run, results = bench.last_run()
-    staleness(bench, run)
-    process = bench.project.read(run.process)
-    cell = pick_cell(results, "applied").cell
-    if results.verdict.best and not results.verdict.beats_baseline:
-        st.warning(
-            "Nothing beat the baseline beyond chance in this run, so do not rely on these predictions."
-        )
-    rows, graphs = _bring_new_rows(bench.project)
-    if not rows:
-        return
-
-    def predict(pipeline: Pipeline) -> pd.DataFrame:
-        return apply.predict(pipeline, cell, read_table(rows), graphs)
-
-    frame = bench.outcome(
-        "predictions", bench.start("predictions", predict, (process, cell.name, rows, graphs), process)
-    )
-    unlinked = int((~frame["linked"]).sum())
-    if unlinked:
-        st.warning(
-            f"{plural(unlinked, 'row')} of {len(frame):,} did not link. They are marked, and their "
-            "predictions know nothing from the graph."
-        )
-    st.dataframe(frame.head(_PREVIEW_ROWS), hide_index=True, placeholder="")
-    _table_downloads(f"{_stem(bench)}-predictions", frame, frame.shape[1])
-
-
-def _bring_new_rows(project: Project) -> tuple[Path | None, list[Path]]:
-    manifest = project.manifest
-
-    def take_graphs(files: list[UploadedFile]) -> None:
-        project.update(new_graphs=(*manifest.new_graphs, *kept(project, files)))
-
-    left, right = st.columns(2)
-    with left:
-        upload(
-            "New rows, with the linked column",
-            lambda files: project.update(new_rows=kept(project, files)[0]),
-            key="new-rows",
-        )
-    with right:
-        upload("RDF files about them, if the graph lacks them", take_graphs, key="new-graphs", several=True)
-    if names := [PurePath(path).name for path in (manifest.new_rows, *manifest.new_graphs) if path]:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/description: **{plain(', '.join(names))}**", width="stretch")
-            clear = partial(project.update, new_rows=None, new_graphs=())
-            action("Clear", clear, key="clear-new", icon="close", type="tertiary")
-    return project.inside(manifest.new_rows) if manifest.new_rows else None, list(
-        map(project.inside, manifest.new_graphs)
-    )
 
 
 def enriched(bench: Bench) -> None:
@@ -119,8 +58,8 @@ def enriched(bench: Bench) -> None:
         st.info("The graph has no feature of this set for your rows. Choose another.")
         return
     pipeline = bench.pipeline()
-    _table_downloads(
-        f"{_stem(bench)}-{choice.set}",
+    table_downloads(
+        f"{file_stem(bench)}-{choice.set}",
         partial(apply.enriched_table, pipeline, choice, strategy),
         size.features + len(pipeline.table.columns),
     )
@@ -128,10 +67,10 @@ def enriched(bench: Bench) -> None:
     with st.container(horizontal=True):
         download(
             "Links as CSV",
-            f"{_stem(bench)}-links.csv",
+            f"{file_stem(bench)}-links.csv",
             lambda: table_bytes(apply.linked_table(pipeline), ".csv"),
         )
-        download("Links as owl:sameAs", f"{_stem(bench)}-links.ttl", partial(same_as, pipeline))
+        download("Links as owl:sameAs", f"{file_stem(bench)}-links.ttl", partial(same_as, pipeline))
         for spec in bench.process.graph:
             if spec.endpoint:
                 save_graph(bench, spec)
@@ -172,7 +111,7 @@ def run_files(bench: Bench) -> None:
     if run is None:
         st.caption("The report, scores and script appear here after a run.")
         return
-    results, process, stem = bench.project.results(run), bench.project.read(run.process), _stem(bench)
+    results, process, stem = bench.project.results(run), bench.project.read(run.process), file_stem(bench)
     st.caption("The report is one page that opens offline. The script gives the same numbers from Python.")
     with st.container(horizontal=True):
         download(
@@ -212,14 +151,14 @@ def project_file(bench: Bench) -> None:
             lambda title: project.update(title=title.strip() or UNTITLED),
             key="title",
         )
-        label, name = "Save the project", f"{_stem(bench)}{SUFFIX}"
+        label, name = "Save the project", f"{file_stem(bench)}{SUFFIX}"
         if saved_in_part(bench.process):
             _fetched_download(bench, label, name, partial(project_bytes, project), type="primary")
         else:
             download(label, name, partial(project_bytes, project, bench.pipeline()), type="primary")
 
 
-def _table_downloads(stem: str, table: pd.DataFrame | Callable[[], Wide], columns: int) -> None:
+def table_downloads(stem: str, table: pd.DataFrame | Callable[[], Wide], columns: int) -> None:
     def content(suffix: str) -> bytes:
         return table_bytes(table if isinstance(table, pd.DataFrame) else table(), suffix)
 
@@ -230,5 +169,5 @@ def _table_downloads(stem: str, table: pd.DataFrame | Callable[[], Wide], column
             download(title, stem + suffix, partial(content, suffix), disabled=too_wide, help=why)
 
 
-def _stem(bench: Bench) -> str:
+def file_stem(bench: Bench) -> str:
     return re.sub(r"\W+", "-", bench.project.manifest.title.lower()).strip("-") or "project"

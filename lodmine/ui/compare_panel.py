@@ -1,30 +1,22 @@
-"""The Compare page: learners, protocol, and the run itself."""
+"""The Compare page: the choice of learners, and of how to test them."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from lodmine.errors import plural
-from lodmine.evaluation.cells import Cell
 from lodmine.evaluation.metrics import metrics_for, usual_metric
-from lodmine.evaluation.results import Results
+from lodmine.evaluation.registry import METRICS
 from lodmine.evaluation.target import Target
-from lodmine.export.score_table import ScoreTable
-from lodmine.hosting import is_shared
 from lodmine.learners.registry import LEARNERS
 from lodmine.options import Task
 from lodmine.process.description import EvaluateSpec, LearnerSpec
-from lodmine.process.presets import PRESETS
-from lodmine.ui.bench import RUN, Bench, Halt, part, watch
-from lodmine.ui.controls import action, bound, option_controls, pick
+from lodmine.ui.bench import Bench, Halt, part
+from lodmine.ui.controls import bound, option_controls, pick
 from lodmine.ui.offers import offers
-from lodmine.ui.pages import go_to, page
-from lodmine.ui.text import plain
+from lodmine.ui.pages import page
 
 _PROTOCOLS = {"folds": "Cross-validation", "holdout": "Holdout", "split": "Fixed split", "order": "By time"}
-_RUN_PATIENCE = 0.4
 
 
 def usable_target(bench: Bench) -> Target:
@@ -35,25 +27,6 @@ def usable_target(bench: Bench) -> Target:
         rare_values(bench)
     st.page_link(page("data"), label="Go to Data")
     raise Halt
-
-
-def presets(bench: Bench, task: Task) -> None:
-    def auto() -> None:
-        bench.edit(features=None, evaluate=bench.process.evaluate.changed(learners=None))
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(":gray[Presets]", width="content")
-        action(
-            "Auto",
-            auto,
-            key="preset-auto",
-            icon="auto_awesome",
-            help="Looks at the graph, and picks feature sets and learners to suit it.",
-        )
-        for preset in PRESETS:
-            if task in preset.evaluate:
-                apply = partial(bench.project.edit, partial(preset.applied, task=task))
-                action(preset.title, apply, key=f"preset-{preset.name}", icon="article", help=preset.help)
 
 
 def learners(bench: Bench, task: Task) -> None:
@@ -100,21 +73,22 @@ def learners(bench: Bench, task: Task) -> None:
 
 
 def protocol(bench: Bench, target: Target) -> None:
-    st.subheader("Protocol", anchor=False)
+    st.subheader("How to test them", anchor=False)
     spec = bench.process.evaluate
     if target.task == "outliers":
-        st.markdown("All rows are scored at once. Known verdicts serve only to judge the ranking, by AUC.")
+        st.markdown("All rows are scored at once. Known verdicts serve only to judge the ranking.")
         return
 
     def save(key: str) -> Any:
         return lambda value: bench.edit_section("evaluate", **{key: value})
 
     metrics = {metric.name: metric.title for metric in metrics_for(target)}
+    ranking = spec.metric or usual_metric(target)
     rank_by = partial(
-        pick, "Rank by", spec.metric or usual_metric(target), metrics, save("metric"), key="metric"
+        pick, "Rank by", ranking, metrics, save("metric"), key="metric", help=METRICS[ranking].help
     )
     if target.task == "clustering":
-        st.markdown("All rows are clustered at once. Known classes serve only to judge the clusters, by ARI.")
+        st.markdown("All rows are clustered at once. Known classes serve only to judge the clusters.")
         rank_by()
         return
     columns = list(offers(bench, [])["column"])
@@ -233,69 +207,3 @@ def _kind(bench: Bench, spec: EvaluateSpec) -> str:
         label_visibility="collapsed",
     )
     return kind
-
-
-def scheduler(bench: Bench) -> None:
-    """Where the grid runs. It belongs to the machine, so it is no part of the process."""
-    if is_shared():
-        if bench.scheduler:
-            st.caption("Runs go to this server's cluster.")
-        return
-    with st.expander("Run on a cluster", expanded=bool(bench.scheduler)):
-        bound(
-            st.text_input,
-            "Dask scheduler",
-            bench.scheduler or "",
-            lambda address: st.session_state.update(scheduler=address.strip()),
-            key="scheduler-address",
-            placeholder="tcp://127.0.0.1:8786",
-            help="The address that `dask scheduler` prints. Left empty, the run stays on this machine.",
-        )
-
-
-def run_button(bench: Bench) -> None:
-    job = bench.jobs.get(RUN)
-    if st.button(
-        "Run", type="primary", icon=":material/play_arrow:", disabled=bool(job and job.running), width=140
-    ):
-        st.session_state["watching"] = bench.run()
-        st.session_state["watching"].wait(_RUN_PATIENCE)
-        st.rerun()
-
-
-def follow_run(bench: Bench, *, then_results: bool = False) -> None:
-    """While a run goes on, show it and halt. Afterwards, say if it failed."""
-    job = bench.jobs.get(RUN)
-    if job is None:
-        return
-    if job.running:
-        watch(RUN, job, _so_far)
-        raise Halt
-    if job.error and job.token == bench.process:
-        (st.info if job.cancelled else st.error)(plain(job.error))
-        if job.so_far:
-            with st.expander("The cells that were finished"):
-                _so_far(job.so_far)
-    if st.session_state.pop("watching", None) is job and not job.error and then_results:
-        go_to("results")
-
-
-def plan_summary(bench: Bench) -> None:
-    protocol = bench.need("protocol", lambda pipeline: pipeline.protocol)
-    rows = plural(len(protocol.problem.target), "row")
-    if bench.process.features:
-        cells = bench.need("plan", lambda pipeline: pipeline.cells)
-        what = f"**{plural(len(cells) - 1, 'combination')}** of feature set, strategy and learner"
-    else:
-        what = "**Auto** will pick the feature sets. They"
-    st.markdown(
-        f"{what} will be compared with the baseline on {rows}, with scores from {plain(protocol.title)}."
-    )
-    for note in protocol.notes:
-        st.caption(plain(note))
-
-
-def _so_far(state: tuple[Results, Sequence[Cell]]) -> None:
-    results, planned = state
-    if len(results.judged):
-        st.html(ScoreTable.of(results, results.metric, planned).html())

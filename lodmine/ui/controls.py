@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from html import escape
 from itertools import islice
 from typing import Any
 
@@ -16,13 +17,13 @@ from lodmine.charts.style import Figure
 from lodmine.errors import InputError
 from lodmine.options import Option
 from lodmine.process.project import Project
-from lodmine.ui.text import plain
+from lodmine.ui.text import plain, web_address
 
 Save = Callable[[Any], None]
 Offers = Mapping[str, Mapping[str, str]]
 """For each kind of thing that an option can refer to, the titles of those at hand, by name."""
 
-MOST_ROWS_LISTED = 2_000
+MOST_ROWS_LISTED = 1_000
 
 
 def _acting(do: Callable[..., object], *arguments: Any) -> None:
@@ -96,9 +97,7 @@ def pick_row(names: Sequence[str], rows: Ints, *, key: str) -> int:
     """One of some rows. Too many for a list are narrowed down by a search first."""
     if len(rows) > MOST_ROWS_LISTED:
         sought = st.text_input("Find a row", key=f"{key}-search", placeholder="A part of its name").casefold()
-        found = list(
-            islice((row for row in rows.tolist() if sought in names[row].casefold()), MOST_ROWS_LISTED)
-        )
+        found = list(islice((row for row in rows if sought in names[row].casefold()), MOST_ROWS_LISTED))
         rows = np.array(found) if found else rows[:MOST_ROWS_LISTED]
     uses = Counter(names[row] for row in rows)
     titles = {
@@ -148,6 +147,13 @@ def download(label: str, name: str, make: Callable[[], bytes | str], **settings:
     st.download_button(
         label, make, name, key=f"download-{name}", on_click="ignore", icon=":material/download:", **settings
     )
+
+
+def anchor(label: str, iri: str) -> str:
+    """HTML for a thing's name, which leads to its IRI if that is on the web."""
+    address = web_address(iri)
+    opening = f'<a href="{escape(address or "")}" target="_blank" rel="noopener noreferrer">'
+    return f"{opening}{escape(label)}</a>" if address else escape(label)
 
 
 def chart(figure: Figure, key: str) -> None:

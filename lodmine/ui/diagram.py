@@ -68,9 +68,9 @@ def boxes(bench: Bench) -> list[Box]:
             _triples,
         )
         for spec in process.graph
-    ] or [Box("graph", "data", "Graph", 0, output="Files or an endpoint")]
+    ] or [Box("graph", "data", "Graph", 0, output="Bring RDF")]
     links = [_link(bench, at, spec) for at, spec in enumerate(stages.link_specs(bench))] or [
-        Box("link", "link", "Link", 1, tuple(box.id for box in (table, *graphs)), output="Rows to entities")
+        Box("link", "link", "Link", 1, tuple(box.id for box in (table, *graphs)), output="Match the rows")
     ]
     features = _features(bench, Box("features", "features", "Features", 2, tuple(box.id for box in links)))
     return [table, *graphs, *links, features, *_run_boxes(bench)]
@@ -130,11 +130,11 @@ def _features(bench: Bench, box: Box) -> Box:
     if run := bench.project.run:
         then, now = (each.changed(evaluate=None) for each in (bench.project.read(run.process), bench.process))
         return replace(box, state="done" if then == now and not run.stale else "out of date", output=sets)
-    return replace(box, output=sets if chosen else "Graph to numbers")
+    return replace(box, output=sets if chosen else "Count the facts")
 
 
 def _run_boxes(bench: Bench) -> list[Box]:
-    compare = Box("compare", "compare", "Compare", 3, ("features",), output="Learners side by side")
+    compare = Box("compare", "compare", "Compare", 3, ("features",), output="Try learners")
     results = Box("results", "results", "Results", 4, ("compare",), output="What won")
     explain = Box("explain", "explain", "Explain", 5, ("results",), output="Why it works")
     apply = Box("apply", "apply", "Apply", 5, ("results",), output="New rows, files")
@@ -143,7 +143,10 @@ def _run_boxes(bench: Bench) -> list[Box]:
         with suppress(InputError):
             found = bench.project.results(run)
             compare = replace(
-                compare, state=state, output=plural(len(found.cells) - 1, "cell"), time=duration(run.seconds)
+                compare,
+                state=state,
+                output=plural(len(found.cells) - 1, "combination"),
+                time=duration(run.seconds),
             )
             best = f"{found.metric.title} {found.metric.text(found.verdict.score)}"
             results = replace(results, state=state, output=best if found.verdict.best else "Rows ranked")

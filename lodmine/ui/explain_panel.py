@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,15 +22,21 @@ from lodmine.graph.names import short_name
 from lodmine.learners.registry import LEARNERS
 from lodmine.process.description import Process
 from lodmine.process.insight import Explainer
+from lodmine.process.suspects import names_with_kinds
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import chart, pick_row
+from lodmine.ui.outlier_panel import ranked_rows
 from lodmine.ui.text import callout, web_address
 from lodmine.ui.weight_panel import draw_surroundings
 
 T = TypeVar("T")
 
 _MOST_ERRORS = 200
+_MOST_MEMBERS = 200
 _MARKED = 5
+_NEAREST_NAMED = 3
+
+_predictions = lru_cache(maxsize=4)(views.predictions)
 
 
 @dataclass(frozen=True)
@@ -61,15 +68,9 @@ class Explained:
             "weaker."
         )
         if not weights:
-            st.info("No single feature makes a difference on held-out rows.")
+            st.info("No single feature makes a difference on unseen rows.")
             return
-        left, right = st.columns(2)
-        with left:
-            chart(
-                explanations.weight_bars(weights, "Growth of the squared error", "+.1%", ".0%"), "importance"
-            )
-        with right:
-            _linked_names(weights)
+        _importance_table(weights)
 
     def model(self) -> None:
         target, cell = self.results.target, self.result.cell
@@ -95,7 +96,7 @@ class Explained:
             st.code(learner.describe(names, target.classes), None)
 
     def one_row(self) -> None:
-        predictions = views.predictions(self.results, self.result)
+        predictions = _predictions(self.results, self.result)
         with st.container(width=420):
             row = pick_row(self.results.row_names, np.sort(predictions.index), key="explained-row")
         said = predictions.loc[row]
@@ -114,19 +115,21 @@ class Explained:
         )
 
     def odd_row(self) -> None:
-        ranking = views.outliers(self.results, [self.result])
+        ranking = ranked_rows(self.results, (self.result,))
         with st.container(width=420):
             row = pick_row(self.results.row_names, ranking.index.to_numpy(), key="odd-row")
         gaps, nearest = self._need("differences", Explainer.differences, row)
-        others = ", ".join(self.results.row_names[other] for other in nearest[:5])
+        rows = self.results.target.rows[[row, *nearest[:_NEAREST_NAMED]]].tolist()
+        naming = partial(names_with_kinds, rows=rows)
+        name, *others = self.bench.need("odd names", naming, (self.process, rows), self.process)
         callout(
-            f"Rank {ranking.loc[row, 'rank']:,} of {len(ranking):,} by oddness, under this combination.",
-            [f"The rows most like it: {others}."],
+            f"{name} is number {ranking.loc[row, 'rank']:,} of {len(ranking):,} by oddness.",
+            [f"The rows most like it: {'; '.join(others)}."],
         )
         self._with_triples(
             row,
             gaps,
-            "Its weight, less its neighbours' mean",
+            "More (+) or less (−) than in like rows",
             "It has the very features of its nearest rows.",
         )
 
@@ -135,15 +138,18 @@ class Explained:
         rows = views.clusters(self.results, self.result).sort_values(
             ["cluster", "silhouette"], ascending=[True, False]
         )
+        if rows["cluster"].value_counts().max() > _MOST_MEMBERS:
+            rows = rows.groupby("cluster").head(_MOST_MEMBERS)
+            st.caption(f"Up to {_MOST_MEMBERS} typical rows of each cluster. The Apply page has them all.")
         st.dataframe(rows.rename(columns=lambda name: name.replace("_", " ").capitalize()), hide_index=True)
 
     def errors(self) -> None:
-        frame = views.predictions(self.results, self.result)
-        frame = frame[frame["actual"] != frame["predicted"]].head(_MOST_ERRORS)
+        frame = _predictions(self.results, self.result).head(_MOST_ERRORS)
+        frame = frame[frame["actual"] != frame["predicted"]]
         st.caption(
-            "Held-out predictions, the worst first. A wrong link often shows up here."
+            "Predictions for rows that the model had not seen, the worst first. A wrong link often shows up here."
             if len(frame)
-            else "Every held-out row was right."
+            else "Every row was predicted right."
         )
         number = st.column_config.NumberColumn(format="localized")
         formats = (
@@ -155,7 +161,7 @@ class Explained:
 
     def maps(self) -> None:
         st.caption(
-            "Rows with like features lie close together (first two principal components). See how the "
+            "Rows with like features lie close together; the axes have no meaning of their own. See how the "
             "strategy changes who is near whom."
         )
         own = self.result.cell.strategy
@@ -214,19 +220,21 @@ def _shown(value: object) -> str:
     return f"“{short_name(value)}”" if isinstance(value, str) else f"{float(f'{value:.4g}'):,.10g}"
 
 
-def _linked_names(weights: Sequence[Weight]) -> None:
+def _importance_table(weights: Sequence[Weight]) -> None:
     frame = pd.DataFrame(
-        [
-            (
-                weight.feature.name,
-                weight.remark,
-                web_address(weight.feature.iris[-1]) if weight.feature.iris else None,
-            )
-            for weight in weights
-        ],
-        columns=["Feature", "Tendency", "IRI"],
+        {
+            "Feature": [weight.feature.name for weight in weights],
+            "Growth of the squared error": [weight.size for weight in weights],
+            "Tendency": [weight.remark for weight in weights],
+            "On the web": [web_address(["", *weight.feature.iris][-1]) for weight in weights],
+        }
     )
-    link = st.column_config.LinkColumn(display_text=r"([^/#]+)/?$")
+    columns = {
+        "Growth of the squared error": st.column_config.ProgressColumn(
+            format="percent", min_value=0, max_value=float(weights[0].size), color="violet", width=220
+        ),
+        "On the web": st.column_config.LinkColumn(display_text=r"([^/#]+)/?$", width=130),
+    }
     st.dataframe(
-        frame, hide_index=True, placeholder="", height="content", row_height=28, column_config={"IRI": link}
+        frame, hide_index=True, placeholder="", height="content", row_height=28, column_config=columns
     )

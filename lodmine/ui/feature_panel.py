@@ -1,4 +1,4 @@
-"""The Features page's choices: feature sets, the table's own columns, and what the leak guard keeps out."""
+"""The Features page's feature sets: their ticks, options and sizes."""
 
 from functools import partial
 from typing import Any
@@ -9,18 +9,14 @@ from lodmine.errors import plural
 from lodmine.evaluation.cells import Variant
 from lodmine.features.choice import JOIN, Choice, members, options_of, usual_strategies
 from lodmine.features.registry import FEATURE_SETS, STRATEGIES
-from lodmine.graph.names import expand
 from lodmine.process import insight
 from lodmine.process.apply import merged_properties
 from lodmine.process.description import FeatureSpec
-from lodmine.process.featuring import Leaks
-from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
+from lodmine.process.unread import unread_values
 from lodmine.ui.bench import Bench, part
-from lodmine.ui.controls import Offers, action, bound, option_controls, pick_several
+from lodmine.ui.controls import Offers, action, bound, option_controls
 from lodmine.ui.offers import offers
-from lodmine.ui.stages import link_specs
-from lodmine.ui.text import plain
 
 
 def title_of(name: str, label: str = "") -> str:
@@ -81,6 +77,8 @@ def _set_row(bench: Bench, name: str, known: Offers) -> None:
             with part():
                 _size(bench, features[at], at)
                 _merges(bench, features[at], at)
+                if any(member.name == "literals" for member in members(name)):
+                    _unread_values(bench, at)
 
 
 def _tick(bench: Bench, name: str, ticked: bool) -> None:
@@ -161,7 +159,7 @@ def _size(bench: Bench, spec: FeatureSpec, position: int) -> None:
         said = f"{len(sizes)} settings · {least.features:,} to {most.features:,} features"
     else:
         said = (
-            f"{most.features:,} features · {most.per_row:,.0f} a row · "
+            f"{most.features:,} features · {most.per_row:,.0f} per row · "
             f"{most.fill:.{1 if most.fill < 0.1 else 0}%} filled"
         )
     if any(each.fitted[step] != "none" for each in tried for step in ("select", "fuse")):
@@ -169,56 +167,13 @@ def _size(bench: Bench, spec: FeatureSpec, position: int) -> None:
     st.container(key=f"size-{position}").caption(said)
 
 
-def own_columns(bench: Bench) -> None:
-    st.subheader("The table's own columns", anchor=False)
-    process = bench.process
-    in_use = {process.evaluate.split, *(spec.column for spec in link_specs(bench))}
-    free = [name for name in offers(bench, [])["column"] if name not in in_use]
-    leaking = bench.need("leaking columns", partial(insight.leaking_columns, columns=free))
-    pick_several(
-        "Learn from these too, and see whether the graph adds anything",
-        process.table.columns,
-        [name for name in free if name not in leaking],
-        lambda names: bench.edit_section("table", columns=names),
-        key="own-columns",
-        placeholder="None",
-    )
-    for name, evidence in leaking.items():
-        _switch(bench, f"the column “{name}”", evidence, name, name in process.leaks.allow, column=True)
-
-
-def leak_guard(bench: Bench) -> None:
-    process = bench.process
-    st.subheader("Leak guard", anchor=False)
-    bound(
-        st.toggle,
-        "Keep out what restates the target",
-        process.leaks.guard,
-        lambda on: bench.edit_section("leaks", guard=on),
-        key="guard",
-    )
-    suspects: Leaks = bench.need("leaks", insight.suspects)
-    pipeline: Pipeline = bench.pipeline(peek=True)
-    for finding in pipeline.target_findings:
-        st.caption(plain(f"{finding.what} is always kept out. {finding.evidence}"))
-    for spec in process.graph:
-        for leak in suspects.statements.get(spec.name, ()):
-            _switch(bench, leak.what, leak.evidence, leak.predicate, pipeline.allows(spec, leak), spec.name)
-    if process.leaks.guard and not any(suspects.statements.values()):
-        st.caption("Nothing in the graph was found to give the answer away.")
-
-
-def _switch(
-    bench: Bench, what: str, evidence: str, name: str, allowed: bool, graph: str = "", *, column: bool = False
-) -> None:
-    def save(keep_out: bool) -> None:
-        process, prefixes = bench.process, bench.pipeline().prefixes
-        others = [each for each in process.leaks.allow if name not in (each, expand(each, prefixes))]
-        bench.edit_section("leaks", allow=others if keep_out else [*others, name])
-        if column:
-            columns = [each for each in process.table.columns if each != name]
-            bench.edit_section("table", columns=columns if keep_out else [*columns, name])
-
-    with st.container(gap=None):
-        bound(st.toggle, plain(f"Keep out {what}"), not allowed, save, key=f"leak-{graph}-{name}")
-        st.caption(plain(evidence))
+def _unread_values(bench: Bench, position: int) -> None:
+    unread = bench.need("unread values", unread_values)
+    if len(unread):
+        label = f"{plural(int(unread[['Malformed', 'Of another kind']].sum(axis=None)), 'value')} left out"
+        with st.popover(label, type="tertiary", icon=":material/info:", key=f"unread-{position}"):
+            st.caption(
+                "A malformed value breaks its datatype, as “about 40” does as an integer. One of another "
+                "kind is text among numbers, or has another unit. Both count as missing."
+            )
+            st.dataframe(unread, hide_index=True, width=560)

@@ -1,5 +1,6 @@
 """The Link page's settings: which column, by which method, to which graph."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,8 @@ def offer_first_link(bench: Bench) -> None:
     spec = bench.need("suggestion", partial(_suggestion, graph=graph))
     if not graph.endpoint:
         bench.edit(link=[spec])
+        if bench.process.table.task == "outliers" and spec.method == "iri":
+            _link_other_end(bench)
         return
     column = st.selectbox(
         "Column", columns := list(offers(bench, [])["column"]), columns.index(spec.column), width=400
@@ -46,6 +49,20 @@ def offer_first_link(bench: Bench) -> None:
     raise Halt
 
 
+def _least_used_graph(bench: Bench) -> GraphSpec:
+    return min(bench.process.graph, key=[bench.process.graph_of(spec) for spec in link_specs(bench)].count)
+
+
+def _link_other_end(bench: Bench) -> None:
+    """Outliers among rows with two IRIs are wrong links, and those show only when both ends are linked."""
+    graph, [first] = _least_used_graph(bench), bench.process.link
+    if not graph.endpoint:
+        with suppress(InputError):  # there is no other column
+            second = _suggestion(bench.pipeline(), graph)
+            if second.method == "iri" and second.column != first.column:
+                bench.edit(link=[first, second])
+
+
 def chosen_link(bench: Bench) -> int:
     """The position of the link being worked on, beside the buttons to add and remove one."""
     specs, process = link_specs(bench), bench.process
@@ -54,9 +71,7 @@ def chosen_link(bench: Bench) -> int:
         st.session_state["link"] = 0
 
     def add() -> None:
-        used = [process.graph_of(spec) for spec in specs]
-        graph = min(process.graph, key=used.count)
-        bench.edit(link=[*specs, _suggestion(bench.pipeline(), graph)])
+        bench.edit(link=[*specs, _suggestion(bench.pipeline(), _least_used_graph(bench))])
         st.session_state["link"] = len(specs)
 
     with st.container(horizontal=True, vertical_alignment="center"):

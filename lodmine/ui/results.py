@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from lodmine.charts.predictions import close_look
-from lodmine.charts.scores import rank_bars, score_bars, sweep_map
+from lodmine.charts.scores import direction, rank_bars, score_bars, sweep_map
 from lodmine.evaluation import views
 from lodmine.evaluation.cells import CellResult
 from lodmine.evaluation.metrics import metrics_for
@@ -15,19 +15,26 @@ from lodmine.evaluation.registry import METRICS, Metric
 from lodmine.evaluation.results import Results
 from lodmine.export.report import ODDEST, table_html, tables
 from lodmine.export.score_table import ScoreTable
+from lodmine.features.registry import STRATEGIES
 from lodmine.graph.names import short_name
+from lodmine.process.description import Process
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.project import Record
+from lodmine.store import digest
 from lodmine.table.cells import distinct_names
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import action, chart
+from lodmine.ui.outlier_panel import oddest_rows, ranked_rows
 from lodmine.ui.text import age, callout, plain
-
-_MOST_OUTLIERS = 1_000
 
 # Results never change, so a click that asks for the same figure need not draw it again.
 _score_bars = lru_cache(maxsize=8)(score_bars)
 _close_look = lru_cache(maxsize=8)(close_look)
+
+
+@lru_cache(maxsize=8)
+def _score_table(results: Results, metric: Metric) -> str:
+    return ScoreTable.of(results, metric).html()
 
 
 def staleness(bench: Bench, run: Record) -> None:
@@ -52,7 +59,7 @@ def verdict(results: Results) -> None:
 
 def grid(results: Results) -> Metric:
     suitable = [metric.name for metric in metrics_for(results.target)]
-    with st.container(border=True):
+    with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Side by side", anchor=False, width="stretch")
             name = st.segmented_control(
@@ -65,15 +72,17 @@ def grid(results: Results) -> Metric:
                 label_visibility="collapsed",
             )
         metric = METRICS[name or results.metric.name]
+        if said := _strategy_effect(results, metric):
+            st.markdown(plain(said))
+        st.caption(f"{direction(metric)}: {metric.help[0].lower()}{metric.help[1:]}")
         chart(_score_bars(results, metric), "bars")
-        st.caption(f"{metric.title}: {metric.help[0].lower()}{metric.help[1:]}")
     left, right = st.columns([3, 2], border=True)
     with left:
         st.subheader("All scores", anchor=False)
-        st.html(ScoreTable.of(results, metric).html())
+        st.html(_score_table(results, metric))
     with right:
         if len(ranks := views.strategy_ranks(results, metric)):
-            st.subheader("Strategies over the whole grid", anchor=False)
+            st.subheader("Strategies overall", anchor=False)
             chart(rank_bars(ranks), "ranks")
             st.caption("Each is ranked against the others under every feature set and learner.")
         if sweeps := {sweep.title: sweep for sweep in views.sweeps(results, metric)}:
@@ -86,13 +95,36 @@ def grid(results: Results) -> Metric:
     return metric
 
 
+@lru_cache(maxsize=8)
+def _strategy_effect(results: Results, metric: Metric) -> str:
+    """The feature set and learner under which the strategies lie farthest apart."""
+    scored = views.grid(results, metric).dropna(subset="mean")
+    contests = [cells for _, cells in scored.groupby(["features", "learner"]) if len(cells) > 1]
+    widest = max(contests, key=lambda cells: cells["mean"].max() - cells["mean"].min(), default=None)
+    if widest is None:
+        return ""
+    best, *_, worst = widest.sort_values("mean", ascending=not metric.higher_is_better).itertuples()
+    if metric.text(best.mean) == metric.text(worst.mean):
+        return "The strategy makes no difference here."
+    first, last = (
+        f"{metric.text(each.mean)} with {STRATEGIES[each.strategy].title}" for each in (best, worst)
+    )
+    return (
+        f"The strategy matters most to {best.learner_title} on {best.features_title}: "
+        f"{metric.title} {first}, but {last}."
+    )
+
+
 def notes(results: Results) -> None:
     st.subheader("About this run", anchor=False)
-    st.caption(plain(f"{len(results.target):,} rows, with scores from {results.protocol}."))
+    if len(results.judged):
+        st.caption(plain(f"{len(results.target):,} rows, with scores from {results.protocol}."))
+    else:
+        st.caption("To learn which combination ranks best, give some rows a known verdict on the Data page.")
     if results.verdict.best:
         best = results.scores_of(results.metric).iloc[results.cells.index(results.verdict.best)]
         said = (
-            f"The best cell scored {results.metric.text(best['mean'])}. Picking the best of many flatters "
+            f"The best combination scored {results.metric.text(best['mean'])}. Picking the best of many flatters "
             "it, which the estimate above corrects."
         )
         if not pd.isna(best.get("mean_unlinked")):
@@ -117,8 +149,9 @@ def pick_cell(results: Results, key: str) -> CellResult:
     ]
 
 
-def closer(results: Results) -> None:
-    with st.container(border=True):
+@st.fragment
+def closer(bench: Bench, process: Process, results: Results) -> None:
+    with st.container(border=True), part():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("A closer look", anchor=False, width="stretch")
             result = pick_cell(results, "closer")
@@ -132,7 +165,7 @@ def closer(results: Results) -> None:
                 chart(figure, title)
         if results.target.task == "outliers":
             st.markdown("**The oddest rows first**")
-            ranking(views.outliers(results, [result]))
+            oddest_rows(bench, process, ranked_rows(results, (result,)), key="closer kinds")
 
 
 def _positive(results: Results) -> int:
@@ -145,20 +178,10 @@ def _positive(results: Results) -> int:
     )
 
 
-def ranking(frame: pd.DataFrame) -> None:
-    shown = frame.head(_MOST_OUTLIERS).rename(columns=str.capitalize)
-    bar = st.column_config.ProgressColumn(
-        format="%.3g", min_value=0, max_value=max(float(shown["Score"].max()), 1e-9), color="violet"
-    )
-    st.dataframe(shown, hide_index=True, placeholder="", column_config={"Score": bar})
-
-
 def further_tables(bench: Bench, run: Record, results: Results) -> None:
     def make(pipeline: Pipeline) -> dict[str, pd.DataFrame]:
-        found = tables(pipeline, results)
-        return {
-            title: frame for title, frame in found.items() if title != ODDEST
-        }  # the closer look has all rows
+        found = pipeline.remember(digest("tables", run.file, run.process), lambda: tables(pipeline, results))
+        return {title: frame for title, frame in found.items() if title != ODDEST}  # the closer look has it
 
     with part():
         for title, frame in bench.need("tables", make, run, bench.project.read(run.process)).items():
@@ -196,9 +219,7 @@ def earlier_runs(bench: Bench, run: Record, metric: Metric) -> None:
                 each = bench.project.results(record)
                 st.markdown(f"**{title}**")
                 st.caption(plain(each.verdict.sentence))
-                st.html(
-                    ScoreTable.of(each, metric if metric in metrics_for(each.target) else each.metric).html()
-                )
+                st.html(_score_table(each, metric if metric in metrics_for(each.target) else each.metric))
         changes = difflib.unified_diff(
             other.process.splitlines(), run.process.splitlines(), "then", "now", lineterm=""
         )

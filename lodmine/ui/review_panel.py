@@ -16,10 +16,10 @@ from lodmine.process.pipeline import Pipeline
 from lodmine.store import digest
 from lodmine.table.read import Table
 from lodmine.ui.bench import Bench, part
-from lodmine.ui.controls import action
+from lodmine.ui.controls import action, anchor
 from lodmine.ui.link_panel import change_link
 from lodmine.ui.stages import TABLE, link_specs
-from lodmine.ui.text import plain, web_address
+from lodmine.ui.text import plain
 
 _MOST_LISTED = 500
 _MOST_CANDIDATES = 6
@@ -69,9 +69,9 @@ def _chosen_row(bench: Bench, table: Table, spec: LinkSpec, links: Links) -> int
         {
             "Row": listed.index + 1,
             "Cell": cells[listed.index],
+            "State": listed["state"],
             "Linked to": listed["label"].fillna(""),
             "Score": listed["score"],
-            "State": listed["state"],
         }
     )
     picked = st.dataframe(
@@ -84,10 +84,11 @@ def _chosen_row(bench: Bench, table: Table, spec: LinkSpec, links: Links) -> int
         key=f"review-{digest(key, shown, sought)}",
         column_config={
             "Row": st.column_config.NumberColumn(width=45),
-            "Linked to": st.column_config.TextColumn(width=170),
-            "State": st.column_config.TextColumn(width=80),
+            "Cell": st.column_config.TextColumn(width=120),
+            "State": st.column_config.TextColumn(width=70),
+            "Linked to": st.column_config.TextColumn(width=120),
             "Score": st.column_config.ProgressColumn(
-                format="%.2f", min_value=0, max_value=1, color="violet", width=100
+                format="%.2f", min_value=0, max_value=1, color="violet", width=80
             ),
         },
     )
@@ -144,14 +145,15 @@ def _decide(bench: Bench, position: int, table: Table, links: Links, row: int) -
     offered = offered[: max(_MOST_CANDIDATES, len(linked))]
     about = (bench.process.graph_of(spec), sought, offered)
     found = bench.need("candidates", partial(_described, spec=spec, sought=sought, offered=offered), about)
+    if match.state == "unsure" and not sought:
+        st.caption("No candidate is sure enough, so this cell stays unlinked until you accept one.")
     if not found:
         st.caption("Nothing like that is in the graph. Try another spelling, or a part of the name.")
     for candidate, description in found:
         is_linked = candidate.iri in linked
-        about_it, choose = st.container(border=True).columns([3, 1], vertical_alignment="center")
-        with about_it:
+        card = st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False)
+        with card:
             _candidate(candidate, description)
-        with choose:
             key = f"accept-{candidate.iri}"
             if spec.method == "text":  # a text has several entities
                 changed = (
@@ -170,9 +172,7 @@ def _decide(bench: Bench, position: int, table: Table, links: Links, row: int) -
 
 
 def _candidate(candidate: Candidate, description: review.Description) -> None:
-    name = escape(candidate.label)
-    if address := web_address(candidate.iri):
-        name = f'<a href="{escape(address)}" target="_blank" rel="noopener noreferrer">{name}</a>'
+    name = anchor(candidate.label, candidate.iri)
     kinds = escape(", ".join(description.types))
     st.html(
         f'<div class="lm-candidate" title="{escape(candidate.iri)}"><b>{name}</b> <span>{kinds}</span> '

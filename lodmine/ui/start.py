@@ -7,20 +7,24 @@ from pathlib import Path, PureWindowsPath
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from lodmine.errors import InputError, listing
+from lodmine.errors import InputError, listing, plural
 from lodmine.examples import EXAMPLES, Example
+from lodmine.linking.direct import looks_like_iri
 from lodmine.process.file import parse_process
 from lodmine.process.project import MANIFEST, Project, file_names
 from lodmine.process.project_file import SUFFIX
+from lodmine.table.read import SUFFIXES, read_table
 from lodmine.table.text import decode
 from lodmine.ui.bench import Bench
-from lodmine.ui.controls import action, upload
+from lodmine.ui.controls import action, download, kept, upload
 from lodmine.ui.pages import go_to
 from lodmine.ui.text import age, plain
 from lodmine.ui.visitor import is_empty
 
 _EXAMPLE_PATIENCE = 2.0
 _MOST_LISTED = 30
+_SAMPLED_ROWS = 100
+_SAME_AS = "SELECT ?source ?target WHERE { ?source owl:sameAs ?target }"
 
 
 def follow_example_link(bench: Bench) -> None:
@@ -30,17 +34,21 @@ def follow_example_link(bench: Bench) -> None:
 
 def example_cards(bench: Bench) -> None:
     for column, example in zip(st.columns(len(EXAMPLES.names)), EXAMPLES, strict=True):
-        with column.container(border=True, height="stretch"):
-            st.badge(example.task.capitalize(), color="violet")
-            st.subheader(example.question, anchor=False)
-            st.markdown(example.help)
-            st.caption(example.credit)
+        with column.container(border=True, height="stretch", gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.badge(example.task.capitalize(), color="violet", width="stretch")
+                table, name = example.table.read_bytes, f"{example.name}.csv"
+                download("Table", name, table, type="tertiary", help=f"Its rows. From {example.credit}.")
+            st.markdown(f"**{example.question}**")
+            st.caption(example.help)
             st.space("stretch")
             if st.button(
-                f"Open “{example.title}”",
+                example.title,
                 key=f"example-{example.name}",
                 icon=":material/play_arrow:",
                 type="primary",
+                width="stretch",
+                help=f"Data: {example.credit}.",
             ):
                 _open_example(bench, example)
 
@@ -51,6 +59,15 @@ def own_table(bench: Bench) -> None:
     if st.button("New project", icon=":material/add:"):
         bench.open(bench.visitor.empty())
         go_to("data")
+
+
+def link_check(bench: Bench) -> None:
+    st.subheader("Your links, checked", anchor=False)
+    label = "RDF files about both ends. The links are their `owl:sameAs`, or a table with two columns of IRIs"
+    upload(label, partial(_check_links, bench), key="link-files", several=True)
+    if st.session_state.pop("checking", False):
+        bench.run()
+        go_to("results")
 
 
 def saved_file(bench: Bench) -> None:
@@ -96,6 +113,33 @@ def _open_example(bench: Bench, example: Example) -> None:
 def _resume(bench: Bench, project: Project) -> None:
     bench.open(project)
     go_to("results" if project.run else "data")
+
+
+def _check_links(bench: Bench, files: list[UploadedFile]) -> None:
+    tables = [file for file in files if file.name.lower().removesuffix(".gz").endswith(SUFFIXES)]
+    graphs = [file for file in files if file not in tables]
+    if not graphs or len(tables) > 1:
+        raise InputError("Choose the RDF files about both ends, and at most one table of links, in one go.")
+    project = bench.visitor.empty()
+    rows = {"path": kept(project, tables)[0]} if tables else {"query": _SAME_AS}
+    graph = {"files": kept(project, graphs), "exclude": ["owl:sameAs"] * (not tables)}
+    ends = ["source", "target"]
+    if tables:
+        text = read_table(project.inside(rows["path"])).text.head(_SAMPLED_ROWS)
+        ends = [name for name in text if any(looks_like_iri(cell, {}) for cell in text[name])]
+        if len(ends) != 2:
+            raise InputError(
+                f'"{tables[0].name}" has {plural(len(ends), "column")} of IRIs, and links have two ends. '
+                'For any other table, press "New project".'
+            )
+    bench.open(project)
+    bench.edit(
+        table=rows | {"task": "outliers"},
+        graph=[graph],
+        link=[{"column": name, "method": "iri"} for name in ends],
+    )
+    project.update(title=f"Check of {(tables or graphs)[0].name}")
+    st.session_state["checking"] = True
 
 
 def _open_files(bench: Bench, files: list[UploadedFile]) -> None:

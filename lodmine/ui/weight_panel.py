@@ -93,7 +93,7 @@ def draw_surroundings(
 def _symbols(feature: pd.Series, row: str) -> None:
     meanings = {
         "c": f"how often {row[:40]} has this feature",
-        "T": "its counts added up; each link and direction has its own sum",
+        "T": "all its counts added up, for this link and direction",
         "df": "the rows that have this feature: few means rare",
         "N": "all rows; in a comparison, the training rows",
     }
@@ -121,11 +121,10 @@ def _formulas(feature: pd.Series, strategies: list[str]) -> None:
 
 def _table(weights: pd.DataFrame, strategies: list[str]) -> None:
     columns = {
-        "name": st.column_config.TextColumn(f"Its {plural(len(weights), 'feature')}", width="medium"),
+        "name": st.column_config.TextColumn(f"Its {plural(len(weights), 'feature')}", width=190),
         "c": st.column_config.NumberColumn(
-            "Value" if strategies == ["none"] else "c", format="localized", width=60
+            "Value" if strategies == ["none"] else "c", format="localized", width=50
         ),
-        "T": st.column_config.NumberColumn("T", format="localized", width=50),
         "df": st.column_config.NumberColumn("df", format="localized", width=50),
     }
     for name in strategies:
@@ -136,7 +135,7 @@ def _table(weights: pd.DataFrame, strategies: list[str]) -> None:
             min_value=low,
             max_value=high,
             color=STRATEGY_COLOURS[name],
-            width=110,
+            width=95,
         )
     st.dataframe(
         weights[list(columns)],

@@ -1,18 +1,13 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests import villages
-from tests.workbench.driving import QUIET, serving
+from tests.workbench.driving import QUIET, chromium, serving
 
 
 @pytest.fixture(scope="session")
 def browser():
-    path = os.environ.get("LODMINE_BROWSER") or next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    path = chromium()
     if not path:
         pytest.skip("no Chromium on the PATH, and none named in LODMINE_BROWSER")
     with sync_playwright() as playwright:

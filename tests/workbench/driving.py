@@ -1,11 +1,13 @@
 """Starting the workbench's server, and working its pages as a person would."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 import urllib.request
 from contextlib import contextmanager
+from functools import partial
 
 from playwright.sync_api import expect
 
@@ -14,6 +16,12 @@ from tests.servers import free_ports
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 
 expect.set_options(timeout=90_000)
+
+
+def chromium():
+    """The path of the browser, or None."""
+    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
+    return os.environ.get("LODMINE_BROWSER") or next(filter(None, found), None)
 
 
 @contextmanager
@@ -67,7 +75,8 @@ def tick(page, label):
 
 
 def choose(page, label, option):
-    field = page.get_by_role("combobox", name=label).first
+    fields = partial(page.get_by_role, "combobox", name=label)
+    field = (fields(exact=True) if fields(exact=True).count() else fields()).first
     field.click()
     field.fill(option)
     page.get_by_role("option", name=option).first.click()

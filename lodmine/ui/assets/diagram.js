@@ -1,5 +1,5 @@
 // Draws the process diagram. All text goes in through textContent, so none of it is read as markup.
-const COLUMNS = 6, BOX_WIDTH = 14, BOX_HEIGHT = 48, ROW_GAP = 8, PADDING = 10;
+const COLUMNS = 6, BOX_WIDTH = 14.6, BOX_HEIGHT = 42, ROW_GAP = 6, PADDING = 8;
 const MARKS = { "to do": "", running: "", done: "✓", "out of date": "↻", failed: "!" };
 const SVG = "http://www.w3.org/2000/svg";
 

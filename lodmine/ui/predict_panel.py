@@ -1,0 +1,87 @@
+"""The Apply page's predictions for new rows, from a file or typed in."""
+
+import csv
+from functools import partial
+from pathlib import Path, PurePath
+
+import pandas as pd
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from lodmine.errors import listing, plural
+from lodmine.process import apply
+from lodmine.process.pipeline import Pipeline
+from lodmine.process.project import Project
+from lodmine.table.read import read_table
+from lodmine.ui.apply_panel import file_stem, table_downloads
+from lodmine.ui.bench import Bench
+from lodmine.ui.controls import action, bound, kept, upload
+from lodmine.ui.results import pick_cell, staleness
+from lodmine.ui.text import plain
+
+_PREVIEW_ROWS = 500
+
+
+def show(bench: Bench) -> None:
+    st.subheader("Predict new rows", anchor=False)
+    run, results = bench.last_run()
+    staleness(bench, run)
+    process = bench.project.read(run.process)
+    cell = pick_cell(results, "applied").cell
+    if results.verdict.best and not results.verdict.beats_baseline:
+        st.warning(
+            "Nothing beat the baseline beyond chance in this run, so do not rely on these predictions."
+        )
+    needed = [spec.column for spec in process.link] + list(process.table.columns) * cell.features.columns
+    rows, graphs = _bring_new_rows(bench.project, list(dict.fromkeys(needed)))
+    if not rows:
+        return
+
+    def predict(pipeline: Pipeline) -> pd.DataFrame:
+        return apply.predict(pipeline, cell, read_table(rows), graphs)
+
+    frame = bench.outcome(
+        "predictions", bench.start("predictions", predict, (process, cell.name, rows, graphs), process)
+    )
+    unlinked = frame[~frame["linked"]]
+    if len(unlinked):
+        numbers = listing((str(row + 1) for row in unlinked.index), 8).replace('"', "")
+        st.warning(
+            f"{plural(len(unlinked), 'row')} of {len(frame):,} did not link (number {numbers}), so the graph "
+            "adds nothing to the prediction there. Check the spelling, or add RDF files that describe them."
+        )
+    st.dataframe(frame.head(_PREVIEW_ROWS), hide_index=True, placeholder="")
+    table_downloads(f"{file_stem(bench)}-predictions", frame, frame.shape[1])
+
+
+def _bring_new_rows(project: Project, needed: list[str]) -> tuple[Path | None, list[Path]]:
+    manifest = project.manifest
+
+    def take_graphs(files: list[UploadedFile]) -> None:
+        project.update(new_graphs=(*manifest.new_graphs, *kept(project, files)))
+
+    def take_typed(text: str) -> None:
+        if cells := [cell.strip() for cell in text.split(";") if cell.strip()]:
+            content = pd.DataFrame({needed[0]: cells}).to_csv(index=False, quoting=csv.QUOTE_ALL)
+            project.update(new_rows=project.add_file("typed.csv", content.encode()))
+
+    if len(needed) == 1:
+        label = plain(f"Type a {needed[0]}, or several with ; between them")
+        bound(st.text_input, label, "", take_typed, key="typed-rows", width=560)
+    left, right = st.columns(2)
+    with left:
+        upload(
+            plain(f"A table of new rows, with {listing(needed)}") if needed else "A table of new rows",
+            lambda files: project.update(new_rows=kept(project, files)[0]),
+            key="new-rows",
+        )
+    with right:
+        upload("RDF files about them, if the graph lacks them", take_graphs, key="new-graphs", several=True)
+    if names := [PurePath(path).name for path in (manifest.new_rows, *manifest.new_graphs) if path]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/description: **{plain(', '.join(names))}**", width="stretch")
+            clear = partial(project.update, new_rows=None, new_graphs=())
+            action("Clear", clear, key="clear-new", icon="close", type="tertiary")
+    return project.inside(manifest.new_rows) if manifest.new_rows else None, list(
+        map(project.inside, manifest.new_graphs)
+    )
