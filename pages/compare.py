@@ -18,8 +18,8 @@ with top:
     run_panel.run_button(bench)
 with st.container():
     run_panel.follow_run(bench, then_results=True)
-    preset_panel.drop_empty_sets(bench)
     with part():
+        preset_panel.drop_empty_sets(bench)
         run_panel.plan_summary(bench)
 
 preset_panel.show(bench, target.task)

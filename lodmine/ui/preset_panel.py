@@ -9,11 +9,11 @@ from lodmine.process import insight
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
 from lodmine.process.presets import PRESETS, Preset
-from lodmine.ui.bench import Bench, part
+from lodmine.ui.bench import Bench
 from lodmine.ui.controls import action
 from lodmine.ui.feature_panel import title_of
 
-_FRESH = "fresh-preset"
+_FRESH, _DROPPED = "fresh-preset", "dropped-sets"
 
 
 def show(bench: Bench, task: Task) -> None:
@@ -42,14 +42,15 @@ def show(bench: Bench, task: Task) -> None:
 def drop_empty_sets(bench: Bench) -> None:
     """A preset suits any graph, so it lets go of the sets that this one lacks. A person's own ticks stay."""
     features = bench.process.features
-    if st.session_state.get(_FRESH) != features:
-        return
-    with part():
+    if st.session_state.get(_FRESH) == features:
         empty = bench.need("empty sets", _empty_sets)
         del st.session_state[_FRESH]
         if 0 < len(empty) < len(features):
             bench.edit(features=[spec for spec in features if spec.set not in empty])
-            st.caption(f"Left out, as the graph has none for your rows: {', '.join(map(title_of, empty))}.")
+            st.session_state[_DROPPED] = bench.process, empty
+    after, dropped = st.session_state.get(_DROPPED, (None, ()))
+    if after == bench.process:
+        st.caption(f"Left out, as the graph has none for your rows: {', '.join(map(title_of, dropped))}.")
 
 
 def _empty_sets(pipeline: Pipeline) -> list[str]:

@@ -6,6 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from scripts.pictures import IMAGES, walk
+from tests import villages
 from tests.workbench.driving import box, bring, download, press, settle, tick, upload, visit
 
 
@@ -65,11 +66,9 @@ def test_a_table_of_links_gets_both_its_ends_linked(page, address, tmp_path):
 
 
 def test_what_the_graph_lacks_or_garbles_is_said_and_fails_nothing(page, address, files):
-    graph = files / "villages.ttl"
     bring(page, address, files)
-    subject = re.search(r"^(\S+) a \S*Village", graph.read_text(), re.MULTILINE)[1]
     depths = ", ".join(f'"{text}"^^<http://www.w3.org/2001/XMLSchema#integer>' for text in (3, 4, "about 40"))
-    (files / "more.ttl").write_text(f"{graph.read_text()}\n{subject} <http://e/depth> {depths} .")
+    (files / "more.ttl").write_text(f"<{villages.EX}v1> <http://e/depth> {depths} .")
     visit(page, "Data")
     upload(page, "more-", files / "more.ttl")
     visit(page, "Features")
