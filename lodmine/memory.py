@@ -45,7 +45,7 @@ def room() -> int:
 
 def piece_bytes() -> int:
     """How much to work on at once. The work makes several copies of it."""
-    return min(room() // 50, _MOST_PIECE_BYTES)
+    return min(room() // 80, _MOST_PIECE_BYTES)
 
 
 def check_room(needed: int, what: str, way_out: str) -> None:
@@ -64,7 +64,9 @@ def release() -> None:
 
     if psutil.Process().memory_info().rss > limit() / 2:
         pa.default_memory_pool().release_unused()
-        pa.system_memory_pool().release_unused()  # the C library's, which NumPy uses
+        # Arrow's own allocator is faster, but holds on to much. The C library's is NumPy's too.
+        pa.set_memory_pool(pa.system_memory_pool())
+        pa.system_memory_pool().release_unused()
 
 
 def in_words(size: int) -> str:
@@ -77,6 +79,8 @@ def _limit(stated: str) -> int:
     import psutil
 
     limits = [psutil.virtual_memory().total, *container_limits(Path("/"))]
+    if hasattr(psutil, "RLIMIT_DATA") and (cap := psutil.Process().rlimit(psutil.RLIMIT_DATA)[0]) > 0:
+        limits.append(cap * 2 // 3)  # `ulimit -d` also counts what is reserved and never used
     return min(*limits, memory_bytes(stated)) if stated else min(limits)
 
 

@@ -24,11 +24,7 @@ _TRIPLE_COST = 100
 def part_around(graph: Graph, iris: Iterable[str], needs: Needs, progress: Progress) -> Graph:
     """The needed triples, in memory. Those that only count, at entities and hubs, are in the table of degrees."""
     if needs.whole:
-        memory.check_room(
-            _TRIPLE_COST * len(graph),
-            'Features that read the whole graph, as with "incoming" together with "inference",',
-            "Choose others",
-        )
+        _check_whole(graph)
         return _in_memory(graph, Triples.joined(graph.pieces()), np.arange(len(graph.terms)))[0]
     entities = distinct(graph.terms.known(list(iris)))
     cut = _Cut(graph, progress)
@@ -57,6 +53,7 @@ def part_around(graph: Graph, iris: Iterable[str], needs: Needs, progress: Progr
 def plain_part(graph: Graph, iris: Iterable[str], needs: Needs, progress: Progress) -> Graph:
     """Triples alone, from which the same features come out."""
     if needs.whole:
+        _check_whole(graph)
         return graph
     entities = graph.terms.known(list(iris))
     cut = _Cut(graph, progress)
@@ -148,6 +145,14 @@ class _Cut:
         self._size += len(triples.subjects)
         if _TRIPLE_COST * self._size > memory.room():  # but some may have been kept twice
             check_part(_TRIPLE_COST * len(self.triples().subjects))
+
+
+def _check_whole(graph: Graph) -> None:
+    memory.check_room(
+        _TRIPLE_COST * len(graph),
+        'Features that read the whole graph, as with "incoming" together with "inference",',
+        "Choose others",
+    )
 
 
 def _as_triples(nodes: Ints, edges: Edges, direction: Direction) -> Triples:
