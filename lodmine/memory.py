@@ -16,6 +16,10 @@ LEAST_ROOM = 100_000_000
 _MOST_PIECE_BYTES = 32_000_000
 
 
+class PastLimit(InputError):
+    """Some work was refused, since it would take more memory than is allowed."""
+
+
 def memory_bytes(text: str) -> int:
     """The bytes that a limit such as "500MB" or "2 GB" stands for."""
     from pydantic import ByteSize, TypeAdapter, ValidationError  # too slow to import for `--help`
@@ -51,7 +55,7 @@ def piece_bytes() -> int:
 def check_room(needed: int, what: str, way_out: str) -> None:
     """Refuse work before it breaks the limit."""
     if needed > max(room(), LEAST_ROOM):
-        raise InputError(
+        raise PastLimit(
             f"{what} would take more than the memory limit of {in_words(limit())}. "
             f"{way_out}, or allow at least {in_words(PROGRAM_BYTES + needed)} ({MEMORY_VARIABLE})."
         )

@@ -17,6 +17,7 @@ from lodmine.features.block import Block
 from lodmine.features.choice import Choice
 from lodmine.features.counting import is_transductive
 from lodmine.learners.registry import LEARNERS
+from lodmine.memory import PastLimit
 from lodmine.process.description import FeatureSpec
 from lodmine.process.featuring import Featuring, Leaks
 from lodmine.process.inputs import links_digest
@@ -170,6 +171,8 @@ class Pipeline(Featuring):
         leaks = self.split_leaks[0]
         try:
             blocks = self.counts(choice, leaks)
+        except PastLimit:
+            return True  # so that its cells say why they failed
         except InputError:
             if any(spec.endpoint for spec in self.process.graph):
                 raise  # an outage must not pass for a graph with nothing to say

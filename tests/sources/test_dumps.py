@@ -218,6 +218,18 @@ def test_what_cannot_fit_is_refused_with_the_way_out(tangled, monkeypatch):
             rows_of_query(dump, "SELECT ?s { ?s ?p ?o }")
 
 
+def test_auto_tells_of_a_set_that_does_not_fit(data, tmp_path, monkeypatch):
+    process = Process(
+        table={"path": str(data / "aifb" / "table.csv"), "target": "affiliation"},
+        graph=[{"files": [str(data / "aifb" / "graph.n3.gz")]}],
+        link=[{"column": "iri", "method": "iri"}],
+        evaluate={"learners": ["naive_bayes"], "folds": 2},
+    )
+    monkeypatch.setattr(memory, "LEAST_ROOM", 0)
+    with room_of(1_500_000):
+        assert "memory limit" in " ".join(Pipeline(process, Store(tmp_path)).results().failures)
+
+
 def test_a_cache_that_cannot_be_written_is_named(tangled, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tangled))
     with room_of(20_000), pytest.raises(InputError, match="cannot be written"):
