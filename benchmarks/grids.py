@@ -20,11 +20,10 @@ from sklearn.preprocessing import Binarizer, Normalizer
 from sklearn.tree import DecisionTreeClassifier
 
 import lodmine
-from benchmarks.measuring import Cost, Setting, against, alone, command, judged, measured, show
+from benchmarks.measuring import PROCESSES, Cost, Setting, against, alone, command, judged, measured, show
 from lodmine.examples import EXAMPLES
 from tests.servers import dask_cluster
 
-PROCESSES = Path(__file__).with_name("processes")
 SETS = ("types", "values", "rel_in", "rel_out")
 STRATEGIES = ("binary", "count", "relative", "tfidf")
 LEARNERS = ("naive_bayes", "knn", "c45")

@@ -13,6 +13,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
+PROCESSES = Path(__file__).with_name("processes")
+
 # A child's own rusage would start from its parent's peak.
 _WITH_PEAK = """
 import atexit, sys

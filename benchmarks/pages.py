@@ -52,7 +52,7 @@ def list_clicks(page: Page, place: str) -> Clicks:
             if at >= fields.count():
                 return
             name = fields.nth(at).get_attribute("aria-label")
-            fields.nth(at).click()
+            fields.nth(at).press("ArrowDown")
             options = page.get_by_role("option")
             options.first.wait_for()
             if options.count() > entry:

@@ -11,7 +11,7 @@ from lodmine.graph.graph import Graph
 from lodmine.graph.names import excluding
 from lodmine.linking.link import link_column
 from lodmine.progress import Progress, silent
-from lodmine.sources.files import files_key, read_files, read_rdflib
+from lodmine.sources.files import read_rdflib, stored_graph
 from lodmine.sources.source import Source, check_source
 from lodmine.store import default_store
 from lodmine.table import read
@@ -34,7 +34,7 @@ def load_graph(
     else:
         first: Iterable[Any] = [source] if isinstance(source, str | os.PathLike) else source
         paths = [Path(path).expanduser() for path in (*first, *more)]
-        graph = default_store().remember(files_key(paths), lambda: read_files(paths), Graph)
+        graph = stored_graph(paths, default_store().remember)
     return excluding(graph, [exclude] if isinstance(exclude, str) else exclude)
 
 

@@ -6,9 +6,12 @@ from contextvars import ContextVar
 from importlib.util import find_spec
 from typing import Any, Protocol
 
-from joblib import Parallel
+from joblib import Parallel, cpu_count
 
+from lodmine import memory
 from lodmine.errors import InputError
+
+_BYTES_A_THREAD = 200_000_000
 
 
 class Workers(Protocol):
@@ -32,7 +35,8 @@ class Threads:
         return value
 
     def start(self, tasks: Iterable[Any]) -> Generator[Any]:
-        return Parallel(n_jobs=-1, backend="threading", return_as="generator")(tasks)
+        threads = min(cpu_count(), max(1, memory.room() // _BYTES_A_THREAD))
+        return Parallel(threads, backend="threading", return_as="generator")(tasks)
 
 
 _chosen: ContextVar[Workers] = ContextVar("workers")

@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 
 from scipy import sparse
 
+from lodmine import memory
+
 T = TypeVar("T")
 
 MOST_BYTES = 256 * 2**20
@@ -24,7 +26,7 @@ class Memo:
     """Keeps the results that were used last. A thread that asks for one in the making waits for it."""
 
     def __init__(self, most_bytes: int = MOST_BYTES) -> None:
-        self._most_bytes = most_bytes
+        self._most_bytes = min(most_bytes, memory.room() // 4)
         self._slots: dict[Hashable, _Slot] = {}
         self._lock = Lock()
 
