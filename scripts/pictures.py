@@ -21,7 +21,7 @@ _WIDTH = 1180
 def walk(page: Page, address: str, folder: Path) -> Iterator[tuple[str, int]]:
     """Takes the tutorial's steps. Where it has a picture, stops with that picture's name and height."""
     page.goto(address)
-    table = download(page, "Table", folder)
+    table = download(page, "Table", folder, within=page.locator(".st-key-download-countries-csv"))
     press(page, "New project")
     upload(page, "table-file", table)
     choose(page, "Target", "life_expectancy")

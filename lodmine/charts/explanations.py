@@ -17,10 +17,10 @@ TREE_LEVELS = 6
 _MOST_LEAVES = 24
 
 
-def weight_bars(weights: Sequence[Weight], title: str) -> Figure:
+def weight_bars(weights: Sequence[Weight]) -> Figure:
     names, sizes = [weight.feature.name for weight in weights], [weight.size for weight in weights]
     colours = [style.ACCENT if size > 0 else style.RED for size in sizes]
-    return style.bars(names, sizes, colours, title, [f"{size:+.3g}" for size in sizes])
+    return style.bars(names, sizes, colours, "", [f"{size:+.3g}" for size in sizes])
 
 
 def neighbourhood(nodes: Sequence[Neighbour]) -> Figure:
@@ -87,7 +87,7 @@ def _wire(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 
 def _triple(node: Neighbour, on_right: bool) -> str:
     arrow = "→" if (node.direction == "out") == on_right else "←"
-    name = style.text(node.name, 28)
+    name = style.text(node.name, 24)
     predicate = f"<i>{style.text(node.predicate, 22)}</i> {arrow}"
     parts = [predicate, f"<b>{name}</b>" if node.marked else name]
     return " ".join(parts if on_right else parts[::-1])

@@ -12,6 +12,7 @@ from lodmine.evaluation.target import Target
 from lodmine.graph.names import short_name
 
 _MOST_CLASSES = 12
+_MOST_MAPPED = 700  # a browser takes its time over each point, and two maps stand side by side
 
 
 def distribution(target: Target) -> Figure:
@@ -44,6 +45,8 @@ def distribution(target: Target) -> Figure:
 
 def row_map(target: Target, names: Sequence[str], rows: Ints, places: Floats) -> Figure:
     """Rows in a plane, coloured by their target."""
+    kept = np.random.default_rng(0).permutation(len(rows))[:_MOST_MAPPED]
+    rows, places = rows[kept], places[kept]
 
     def points(chosen: Ints, name: str, marker: dict[str, Any]) -> dict[str, Any]:
         return {

@@ -122,8 +122,9 @@ def bars(names: list[str], values: Any, colours: Any, title: str, labels: list[s
     low, high = min([0, *values]), max([0, *values])
     room = (high - low) * min(0.08 + 0.018 * max(map(len, labels), default=0), 0.9)
     span = [low - room * (low < 0), high + room * (high > 0)]
-    shown = downwards([text(name, 48) for name in names])
-    return figure([trace], 70 + 28 * len(names), xaxis=axis(title, range=span), yaxis=shown)
+    shown = downwards([wrapped(name, 28, 2) for name in names])
+    line = 28 if max(map(len, names), default=0) <= 28 else 38
+    return figure([trace], 70 + line * len(names), xaxis=axis(title, range=span), yaxis=shown)
 
 
 def heat_map(

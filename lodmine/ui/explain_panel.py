@@ -194,10 +194,11 @@ class Explained:
         )
 
     def _with_triples(self, row: int, weights: Sequence[Weight], title: str, otherwise: str) -> None:
-        left, right = st.columns([2, 3])
+        left, right = st.columns([4, 5])
         with left:
             if weights:
-                chart(explanations.weight_bars(weights, title), "reasons")
+                st.markdown(f"**{title}**")
+                chart(explanations.weight_bars(weights), "reasons")
             else:
                 st.info(otherwise)
         with right:

@@ -30,7 +30,9 @@ def show(bench: Bench) -> None:
     cell = pick_cell(results, "applied").cell
     if results.verdict.best and not results.verdict.beats_baseline:
         st.warning(
-            "Nothing beat the baseline beyond chance in this run, so do not rely on these predictions."
+            "The clusters overlap, so a new row's cluster is only a rough guide."
+            if results.target.task == "clustering"
+            else "Nothing beat the baseline beyond chance in this run, so do not rely on these predictions."
         )
     needed = [spec.column for spec in process.link] + list(process.table.columns) * cell.features.columns
     rows, graphs = _bring_new_rows(bench.project, list(dict.fromkeys(needed)))

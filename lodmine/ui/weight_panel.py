@@ -121,7 +121,7 @@ def _formulas(feature: pd.Series, strategies: list[str]) -> None:
 
 def _table(weights: pd.DataFrame, strategies: list[str]) -> None:
     columns = {
-        "name": st.column_config.TextColumn(f"Its {plural(len(weights), 'feature')}", width=190),
+        "name": st.column_config.TextColumn(f"Its {plural(len(weights), 'feature')}", width=165),
         "c": st.column_config.NumberColumn(
             "Value" if strategies == ["none"] else "c", format="localized", width=50
         ),

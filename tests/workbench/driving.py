@@ -95,9 +95,9 @@ def upload(page, key, *paths):
     settle(page)
 
 
-def download(page, label, folder):
+def download(page, label, folder, within=None):
     with page.expect_download() as started:
-        page.get_by_role("button", name=label).first.click()
+        (within or page).get_by_role("button", name=label).first.click()
     path = folder / started.value.suggested_filename
     started.value.save_as(path)
     return path

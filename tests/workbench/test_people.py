@@ -16,6 +16,7 @@ def test_the_tutorial_can_be_followed_and_shows_what_it_says(page, address, tmp_
     pictured = re.findall(r"\(images/(\w+)\.png\)", (IMAGES.parent / "tutorial.md").read_text("utf-8"))
     assert pictured == list(shown)
     assert all((IMAGES / f"{name}.png").is_file() for name in pictured)
+    assert "countries.csv" in shown["data"]
     assert "138 of 142 rows" in shown["link"]
     assert "df = 16" in shown["features"]
     assert "Use Linear regression on Values, weighted by Binary" in shown["results"]
