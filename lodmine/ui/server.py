@@ -19,6 +19,7 @@ import lodmine
 from lodmine.examples import EXAMPLES
 from lodmine.hosting import ALLOW_VARIABLE, LOOPBACK
 from lodmine.saving import clear_drafts
+from lodmine.ui.polls import LatePolls
 from lodmine.ui.visitor import projects_folder
 
 ROUTER = Path(__file__).with_name("router.py")
@@ -57,7 +58,7 @@ class VisitorCookie:
         return await self.app(scope, receive, send_with_cookie)
 
 
-MIDDLEWARE = [Middleware(VisitorCookie)]
+MIDDLEWARE = [Middleware(VisitorCookie), Middleware(LatePolls)]
 
 
 @asynccontextmanager
