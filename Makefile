@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: app test check docs
+.PHONY: app test check docs bench
 
 ## Install, and open the workbench.
 app: .venv/.app
@@ -22,6 +22,10 @@ check: .venv/.dev
 docs: .venv/.dev
 	$(BIN)/python -m scripts.reference
 
+## Install the peers, and time every part beside them. ARGS=--help lists the parts.
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -32,3 +36,11 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --editable ".[dev]"
 	touch $@ .venv/.app
+
+# kgextension needs an old pandas, and pyRDF2Vec's pinned dependencies no longer install.
+.venv/.bench: .venv/.dev
+	$(BIN)/python -m pip install --editable ".[bench]"
+	$(BIN)/python -m pip install --no-deps pyrdf2vec python-louvain
+	$(PYTHON) -m venv .venv/kgextension
+	.venv/kgextension/bin/python -m pip install kgextension pandas==1.5.3 "numpy<2"
+	touch $@

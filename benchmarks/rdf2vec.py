@@ -2,10 +2,6 @@
 
 python -m benchmarks.rdf2vec AIFB_FOLDER
 
-pyRDF2Vec's pinned dependencies are too old to install, so give it newer ones:
-pip install --no-deps pyrdf2vec python-louvain
-pip install aiohttp attrs "cachetools<5" nest_asyncio networkx tqdm
-
 Loading the graph is timed for neither. Ends with status 1 if a target is missed.
 """
 

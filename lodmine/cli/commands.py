@@ -29,14 +29,14 @@ _MOST_PRINTED = 15
 
 
 def run(options: Namespace) -> None:
-    from lodmine.export.report import tables, write_run  # only this command needs Plotly
+    from lodmine.export.report import report, tables, write_run  # only this command needs Plotly
     from lodmine.export.score_table import ScoreTable
 
     _check_folder(options.out)
     with on_cluster(options.scheduler), _opened(options) as (pipeline, get_results):
         results = get_results()
         shown = tables(pipeline, results)
-        write_run(pipeline, results, options.process.stem, options.out)
+        write_run(results, report(pipeline, results, options.process.stem, shown), options.out)
     _tell([*results.notes, *_kept_out(results.findings), *results.failures])
     if len(results.judged):
         print(ScoreTable.of(results, results.metric).text(), end="\n\n")

@@ -82,12 +82,13 @@ def judge(results: "Results") -> Verdict:
         # Chance in the draws must not lift an estimate above the score that it corrects.
         return metric.sign * float(min(draws.picked(cells).mean(), (metric.sign * means[cells]).max()))
 
+    beats_baseline = bool(learnt) and draws.beats(learnt, baseline)
     verdict = replace(
         verdict,
         estimate=estimate(rivals),
         interval=interval(metric.sign * draws.picked(rivals)),
-        beats_baseline=bool(learnt) and draws.beats(learnt, baseline),
-        graph_helps=bool(with_graph) and draws.beats(with_graph, without_graph),
+        beats_baseline=beats_baseline,
+        graph_helps=beats_baseline and bool(with_graph) and draws.beats(with_graph, without_graph),
         level=tuple(scored[at] for at in draws.level_with(best)),
     )
     if metric.name == "silhouette" and verdict.estimate < _LEAST_SILHOUETTE:  # even noise scores above 0

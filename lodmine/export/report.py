@@ -21,6 +21,8 @@ from lodmine.process.pipeline import Pipeline
 from lodmine.saving import save
 from lodmine.table.write import write_table
 
+Tables = dict[str, pd.DataFrame]
+
 ODDEST = "The oddest rows"
 _MOST_OUTLIERS = 30
 _PAGE_CSS = """
@@ -32,23 +34,23 @@ pre { background: #8a919c1f; padding: 1rem; overflow-x: auto; }
 """
 
 
-def write_run(pipeline: Pipeline, results: Results, title: str, folder: Path) -> None:
+def write_run(results: Results, report_html: str, folder: Path) -> None:
     write_table(results.scores, folder / "results.csv")
     save(folder / "summary.json", json.dumps(results.summary, indent=2, ensure_ascii=False).encode())
-    save(folder / "report.html", report(pipeline, results, title).encode())
+    save(folder / "report.html", report_html.encode())
     if results.target.task == "outliers":
         write_table(views.best_outliers(results), folder / "outliers.csv")
     if results.target.task == "clustering":
         write_table(views.clusters(results, results.ranked[0]), folder / "clusters.csv")
 
 
-def report(pipeline: Pipeline, results: Results, title: str) -> str:
+def report(pipeline: Pipeline, results: Results, title: str, further: Tables | None = None) -> str:
     verdict = results.verdict
     figures = _figures(results) if len(results.judged) else {}
     sections = dict(zip(figures, as_html(list(figures.values())), strict=True))
     if figures:
         sections = {"Scores": ScoreTable.of(results, results.metric).html()} | sections
-    for heading, frame in tables(pipeline, results).items():
+    for heading, frame in (further or tables(pipeline, results)).items():
         sections[heading] = table_html(frame)
     sections["Kept out of the features"] = _list(f"{each.what}: {each.evidence}" for each in results.findings)
     sections["Notes"] = _list([*results.notes, *results.failures])
@@ -62,7 +64,7 @@ def report(pipeline: Pipeline, results: Results, title: str) -> str:
     )
 
 
-def tables(pipeline: Pipeline, results: Results) -> dict[str, pd.DataFrame]:
+def tables(pipeline: Pipeline, results: Results) -> Tables:
     """What a run has to show beyond its scores, by title."""
     found = {"What selection saves, and what it costs": views.savings(results)}
     if results.target.task == "outliers":

@@ -51,7 +51,7 @@ def local_name(iri: str) -> str:
 
 def short_name(text: str) -> str:
     """A class's name, or its last part if it is an IRI."""
-    return local_name(text) if "://" in text else text
+    return local_name(text) if re.fullmatch(r"[A-Za-z][\w+.-]*://\S+", text) else text
 
 
 def labels(graph: Graph, ids: Ints) -> list[str]:

@@ -56,6 +56,8 @@ class Manifest(BaseModel):
     new_rows: str | None = None
     new_graphs: tuple[str, ...] = ()
     """The files that were last brought to be scored."""
+    new_reading: dict[str, str | int | None] = {}
+    """How `new_rows` is read, in the keys of [table]."""
     links: dict[str, Record] = {}
     """For graphs saved in part, in which linking again could find less. By column and graph."""
 

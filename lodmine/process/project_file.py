@@ -110,7 +110,10 @@ def open_project(file: Path | IO[bytes], folder: Path) -> Project:
             if getattr(error, "errno", None) in _NO_ROOM:
                 raise
             cause = getattr(error, "strerror", None) or error  # which leaves out the server's folders
-            raise InputError(f"The project cannot be opened: {cause}. Save or download it again.") from error
+            what = f'The project "{file.name}"' if isinstance(file, Path) else "The project"
+            raise InputError(
+                f"{what} cannot be opened: {cause}. Check the file, or save it again."
+            ) from error
         Project(draft)
     return Project(folder)
 

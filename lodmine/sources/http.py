@@ -21,6 +21,7 @@ from urllib.error import URLError
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from lodmine.errors import InputError
+from lodmine.hosting import is_shared
 from lodmine.progress import Progress, silent
 from lodmine.store import Arrays, Store, default_store, digest, pack_json, unpack_json
 
@@ -159,6 +160,8 @@ def _redirected(request: urllib.Request, progress: Progress) -> Reply:
         target = urljoin(request.full_url, reply.headers.get("Location", ""))
         old, new = urlsplit(request.full_url), urlsplit(target)
         if new.hostname != old.hostname or new.scheme not in (old.scheme, "https"):
+            break
+        if is_shared() and new.netloc != old.netloc:  # another port is a service that nobody allowed
             break
         request = urllib.Request(checked_address(target), request.data, request.headers)
     raise ServiceError(

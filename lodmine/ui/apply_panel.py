@@ -21,6 +21,7 @@ from lodmine.process.description import GraphSpec
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
 from lodmine.process.project_file import SUFFIX, graph_bytes, needed_part, project_bytes, saved_in_part
+from lodmine.table.read import Table
 from lodmine.table.write import EXCEL_COLUMNS, Wide, table_bytes
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import action, bound, download
@@ -62,13 +63,14 @@ def enriched(bench: Bench) -> None:
         f"{file_stem(bench)}-{choice.set}",
         partial(apply.enriched_table, pipeline, choice, strategy),
         size.features + len(pipeline.table.columns),
+        pipeline.table,
     )
     st.caption(f"{plural(size.features, 'feature')}.")
     with st.container(horizontal=True):
         download(
             "Links as CSV",
             f"{file_stem(bench)}-links.csv",
-            lambda: table_bytes(apply.linked_table(pipeline), ".csv"),
+            lambda: table_bytes(apply.linked_table(pipeline), ".csv", pipeline.table),
         )
         download("Links as owl:sameAs", f"{file_stem(bench)}-links.ttl", partial(same_as, pipeline))
         for spec in bench.process.graph:
@@ -158,9 +160,9 @@ def project_file(bench: Bench) -> None:
             download(label, name, partial(project_bytes, project, bench.pipeline()), type="primary")
 
 
-def table_downloads(stem: str, table: pd.DataFrame | Callable[[], Wide], columns: int) -> None:
+def table_downloads(stem: str, table: pd.DataFrame | Callable[[], Wide], columns: int, source: Table) -> None:
     def content(suffix: str) -> bytes:
-        return table_bytes(table if isinstance(table, pd.DataFrame) else table(), suffix)
+        return table_bytes(table if isinstance(table, pd.DataFrame) else table(), suffix, source)
 
     with st.container(horizontal=True):
         for title, suffix in _FORMATS.items():

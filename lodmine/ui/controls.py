@@ -1,6 +1,7 @@
 """Widgets that show a value of the process and save each change to it. They keep no state of their own."""
 
 import re
+import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -10,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from lodmine.arrays import Ints
@@ -125,8 +128,10 @@ def upload(
     def taken() -> None:
         files = st.session_state[f"{key}-{turn}"]
         if files:
+            files = files if several else [files]
             st.session_state[f"{key}-turn"] += 1
-            take(files if several else [files])
+            _forget(files)
+            take(files)
 
     st.file_uploader(
         label,
@@ -138,15 +143,25 @@ def upload(
     )
 
 
+def _forget(files: list[UploadedFile]) -> None:
+    """Streamlit would hold each upload in memory until its tab is closed."""
+    context = get_script_run_ctx()
+    if context and isinstance(held := context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file in files:
+            held.remove_file(context.session_id, file.file_id)
+
+
 def kept(project: Project, files: Iterable[UploadedFile]) -> list[str]:
     """Put uploads into the project, and give their paths there."""
     return [project.add_file(file.name, file.getvalue()) for file in files]
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], **settings: Any) -> None:
-    st.download_button(
-        label, make, name, key=f"download-{name}", on_click="ignore", icon=":material/download:", **settings
-    )
+    # Streamlit tells large files apart by name, type and a sample of their bytes. With a type of its own,
+    # a download cannot be mistaken for a like one of another visitor's.
+    mime = f"application/octet-stream; id={secrets.token_hex(16)}"
+    settings |= {"key": f"download-{name}", "on_click": "ignore", "icon": ":material/download:"}
+    st.download_button(label, make, name, mime, **settings)
 
 
 def anchor(label: str, iri: str) -> str:

@@ -10,12 +10,15 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from lodmine.errors import listing, plural
 from lodmine.process import apply
+from lodmine.process.description import TableSpec
+from lodmine.process.inputs import READING_KEYS
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.project import Project
-from lodmine.table.read import read_table
+from lodmine.table.read import Table, read_table
 from lodmine.ui.apply_panel import file_stem, table_downloads
 from lodmine.ui.bench import Bench
 from lodmine.ui.controls import action, bound, kept, upload
+from lodmine.ui.reading import reading_controls
 from lodmine.ui.results import pick_cell, staleness
 from lodmine.ui.text import plain
 
@@ -39,12 +42,16 @@ def show(bench: Bench) -> None:
     if not rows:
         return
 
-    def predict(pipeline: Pipeline) -> pd.DataFrame:
-        return apply.predict(pipeline, cell, read_table(rows), graphs)
+    reading = _reading(bench.project).model_dump(include=READING_KEYS)
 
-    frame = bench.outcome(
-        "predictions", bench.start("predictions", predict, (process, cell.name, rows, graphs), process)
-    )
+    def predict(pipeline: Pipeline) -> tuple[Table, pd.DataFrame]:
+        new = read_table(rows, **reading)
+        return new, apply.predict(pipeline, cell, new, graphs)
+
+    about = process, cell.name, rows, reading, graphs
+    new, frame = bench.outcome("predictions", bench.start("predictions", predict, about, process))
+    for note in new.notes:
+        st.caption(plain(note))
     unlinked = frame[~frame["linked"]]
     if len(unlinked):
         numbers = listing((str(row + 1) for row in unlinked.index), 8).replace('"', "")
@@ -53,7 +60,11 @@ def show(bench: Bench) -> None:
             "adds nothing to the prediction there. Check the spelling, or add RDF files that describe them."
         )
     st.dataframe(frame.head(_PREVIEW_ROWS), hide_index=True, placeholder="")
-    table_downloads(f"{file_stem(bench)}-predictions", frame, frame.shape[1])
+    table_downloads(f"{file_stem(bench)}-predictions", frame, frame.shape[1], new)
+
+
+def _reading(project: Project) -> TableSpec:
+    return TableSpec.of(project.manifest.new_reading)
 
 
 def _bring_new_rows(project: Project, needed: list[str]) -> tuple[Path | None, list[Path]]:
@@ -65,7 +76,10 @@ def _bring_new_rows(project: Project, needed: list[str]) -> tuple[Path | None, l
     def take_typed(text: str) -> None:
         if cells := [cell.strip() for cell in text.split(";") if cell.strip()]:
             content = pd.DataFrame({needed[0]: cells}).to_csv(index=False, quoting=csv.QUOTE_ALL)
-            project.update(new_rows=project.add_file("typed.csv", content.encode()))
+            project.update(new_rows=project.add_file("typed.csv", content.encode()), new_reading={})
+
+    def read_otherwise(**changes: str | int | None) -> None:
+        project.update(new_reading=project.manifest.new_reading | changes)
 
     if len(needed) == 1:
         label = plain(f"Type a {needed[0]}, or several with ; between them")
@@ -74,7 +88,7 @@ def _bring_new_rows(project: Project, needed: list[str]) -> tuple[Path | None, l
     with left:
         upload(
             plain(f"A table of new rows, with {listing(needed)}") if needed else "A table of new rows",
-            lambda files: project.update(new_rows=kept(project, files)[0]),
+            lambda files: project.update(new_rows=kept(project, files)[0], new_reading={}),
             key="new-rows",
         )
     with right:
@@ -82,6 +96,10 @@ def _bring_new_rows(project: Project, needed: list[str]) -> tuple[Path | None, l
     if names := [PurePath(path).name for path in (manifest.new_rows, *manifest.new_graphs) if path]:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/description: **{plain(', '.join(names))}**", width="stretch")
+            if manifest.new_rows:
+                reading_controls(
+                    project.inside(manifest.new_rows), _reading(project), read_otherwise, key="new"
+                )
             clear = partial(project.update, new_rows=None, new_graphs=())
             action("Clear", clear, key="clear-new", icon="close", type="tertiary")
     return project.inside(manifest.new_rows) if manifest.new_rows else None, list(

@@ -1,6 +1,6 @@
 """The Data page's left half: where the rows come from, and what to predict."""
 
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -19,10 +19,11 @@ from lodmine.process.inputs import READING_KEYS
 from lodmine.process.pipeline import Pipeline
 from lodmine.sources.cube import QB, cubes_of
 from lodmine.store import digest
-from lodmine.table.read import Table, sheet_names
+from lodmine.table.read import Table
 from lodmine.ui.bench import Bench, Halt, part
 from lodmine.ui.controls import action, bound, chart, kept, pick, upload
 from lodmine.ui.offers import offers
+from lodmine.ui.reading import reading_controls
 from lodmine.ui.stages import TABLE, has_table
 from lodmine.ui.text import plain
 from lodmine.ui.visitor import UNTITLED
@@ -44,28 +45,6 @@ _TASKS = {
     "outliers": "Find outliers",
     "clustering": "Find clusters",
 }
-_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
-_ENCODINGS = {
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16-le": "Unicode (UTF-16)",
-    "windows-1252": "Western European",
-    "macintosh": "Western European (Mac)",
-    "cp850": "Western European (DOS)",
-    "windows-1250": "Central European",
-    "windows-1257": "Baltic",
-    "windows-1251": "Cyrillic",
-    "windows-1253": "Greek",
-    "windows-1254": "Turkish",
-    "windows-1255": "Hebrew",
-    "windows-1256": "Arabic",
-    "gb18030": "Chinese, simplified",
-    "cp950": "Chinese, traditional",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-}
-
-
-_sheet_names = lru_cache(maxsize=16)(sheet_names)  # a project's files never change
 
 
 def show(bench: Bench) -> None:
@@ -138,60 +117,13 @@ def _file(bench: Bench) -> None:
         if bench.project.manifest.title == UNTITLED:
             bench.project.update(title=PurePath(files[0].name).stem)
 
-    def save(key: str) -> Any:
-        return lambda value: bench.edit_section("table", **{key: value})
-
     upload("Another table" if spec.path else "CSV, TSV, Excel, Parquet or ARFF", take, key="table-file")
     if not spec.path:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":material/description: **{plain(PurePath(spec.path).name)}**", width="stretch")
-        if len(sheets := _sheet_names(bench.process.path(spec.path))) > 1:
-            pick(
-                "Sheet",
-                spec.sheet,
-                sheets,
-                save("sheet"),
-                key="sheet",
-                placeholder="Which sheet?",
-                label_visibility="collapsed",
-            )
-        with st.popover("How to read it", icon=":material/tune:"):
-            pick(
-                "Separator",
-                spec.separator,
-                _SEPARATORS,
-                save("separator"),
-                key="separator",
-                placeholder="Find out",
-            )
-            pick(
-                "Decimal mark",
-                spec.decimal,
-                {".": "Point", ",": "Comma"},
-                save("decimal"),
-                key="decimal",
-                placeholder="Find out",
-            )
-            bound(
-                st.number_input,
-                "Header row",
-                spec.header,
-                save("header"),
-                key="header",
-                min_value=1,
-                value=None,
-                placeholder="Find out",
-            )
-            pick(
-                "Encoding",
-                spec.encoding,
-                _ENCODINGS,
-                save("encoding"),
-                key="encoding",
-                placeholder="Find out",
-                help="Choose one if letters in the table below look wrong.",
-            )
+        change = partial(bench.edit_section, "table")
+        reading_controls(bench.process.path(spec.path), spec, change, key="table")
 
 
 def _from_graph(bench: Bench, origin: str) -> None:

@@ -95,3 +95,9 @@ def test_packed_results_give_the_same_scores_and_summary():
     again = stored.Results.unpack(results.pack())
     assert again.scores.equals(results.scores)
     assert json.dumps(again.summary, allow_nan=False) == json.dumps(results.summary)
+
+
+def test_the_graph_never_helps_where_nothing_beats_the_baseline():
+    verdicts = [results_with([0.66], seed, own=[0.5] * 30, rows=100).verdict for seed in range(40)]
+    assert {verdict.beats_baseline for verdict in verdicts} == {True, False}
+    assert not any(verdict.graph_helps and not verdict.beats_baseline for verdict in verdicts)

@@ -209,8 +209,9 @@ def test_a_visitors_query_cannot_make_the_operators_endpoint_call_another(tmp_pa
             rows(f"SERVICE <{listener}> {{ {pattern} }}")
 
 
-def test_a_named_endpoint_cannot_send_a_shared_server_on_to_another_host(tmp_path, listener, monkeypatch):
-    moved = Response(status=307, headers={"Location": listener.replace("127.0.0.1", "localhost")})
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"], ids=["another host", "another port"])
+def test_a_named_endpoint_cannot_send_a_shared_server_elsewhere(tmp_path, listener, monkeypatch, host):
+    moved = Response(status=307, headers={"Location": listener.replace("127.0.0.1", host)})
     with StandIn(fault=lambda _: moved) as named:
         monkeypatch.setenv(ALLOW_VARIABLE, named.address)
         process = Process.of(

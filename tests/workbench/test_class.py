@@ -68,8 +68,6 @@ def test_ten_browsers_wait_their_turn_and_each_gets_its_own_results(new_page, sh
     sentences = [lodmine.run(files[0]).verdict.sentence for files in work]
     assert len(set(sentences)) == 10
     for page, sentence in zip(pages, sentences, strict=True):
-        expect(box(page, "results")).to_have_attribute("data-state", "done")
-        visit(page, "Results")
         expect(page.locator(".lm-sentence")).to_have_text(sentence)
     visit(pages[3], "Start")
     expect(pages[3].get_by_text(re.compile(r"pupil-\d"))).to_have_text(["pupil-3"])
@@ -88,6 +86,19 @@ def test_a_second_run_of_one_visitor_shows_its_place_and_lets_others_pass(new_pa
     expect(second.get_by_text("number 1 in the line").first).to_be_visible()
     press(first, "Cancel")
     expect(box(second, "results")).to_have_attribute("data-state", "done")
+
+
+def test_large_downloads_that_differ_in_one_cell_reach_their_own_visitors(new_page, shared, tmp_path):
+    for secret in ("mine", "hers"):
+        files = homework(tmp_path / secret, 0)
+        table = pd.read_csv(files[1]).assign(remark="x" * 40_000, secret="none")
+        table.loc[10, "secret"] = secret  # in none of the samples by which Streamlit tells files apart
+        table.to_csv(files[1], index=False)
+        page = new_page()
+        page.goto(shared)
+        upload(page, "project-file", *files)
+        visit(page, "Apply")
+        assert pd.read_csv(download(page, "Links as CSV", tmp_path))["secret"][10] == secret
 
 
 @contextmanager

@@ -7,12 +7,13 @@ import zipfile
 
 import pandas as pd
 import pytest
+from distributed import Client
 from playwright.sync_api import expect
 
 import lodmine
 from lodmine.examples import EXAMPLES
 from tests import villages
-from tests.servers import StandIn
+from tests.servers import StandIn, dask_cluster
 from tests.workbench.driving import (
     box,
     bring,
@@ -112,6 +113,39 @@ def test_a_project_survives_a_killed_server_and_opens_elsewhere_to_score_new_row
     assert list(predicted["prediction"][:-1]) == [["fishing", "farming"][at % 2] for at in range(60, 71)]
     assert list(predicted["linked"]) == [True] * 11 + [False]
     assert predicted.filter(like="probability_").sum(axis=1).round(6).eq(1).all()
+
+
+def test_new_rows_have_reading_controls_too_and_keep_their_text(page, address, files, tmp_path):
+    bring(page, address, files)
+    visit(page, "Features")
+    tick(page, "Types")
+    run(page)
+    visit(page, "Apply")
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        for sheet, names in {"spring": villages.NEW[:2], "autumn": villages.NEW[2:5]}.items():
+            pd.DataFrame({"village": names, "price": "1.50"}).to_excel(book, sheet_name=sheet, index=False)
+    upload(page, "new-rows", tmp_path / "new.xlsx")
+    expect(alert(page, "autumn")).to_be_visible()
+    choose(page, "Sheet", "autumn")
+    page.reload()
+    settle(page)
+    predicted = pd.read_csv(download(page, re.compile(r"^download CSV$|^CSV$"), tmp_path), dtype=str)
+    assert list(predicted["village"]) == list(villages.NEW[2:5])
+    assert set(predicted["price"]) == {"1.50"}
+
+
+def test_a_run_goes_to_the_cluster_that_the_page_names(page, address, files):
+    pd.read_csv(files / "table.csv").head(47).to_csv(files / "table.csv", index=False)  # rows no cache knows
+    bring(page, address, files, target="rain")
+    visit(page, "Features")
+    tick(page, "Types")
+    visit(page, "Compare")
+    page.get_by_text("Run on a cluster").click()
+    with dask_cluster() as cluster, Client(cluster.address, set_as_default=False) as client:
+        type_in(page, "Dask scheduler", cluster.address)
+        press(page, "Run")
+        expect(page.locator(".lm-sentence")).to_be_visible()
+        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
 
 
 def test_downloads_open_offline_and_give_the_same_numbers(page, address, files, tmp_path):
