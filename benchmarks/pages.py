@@ -52,7 +52,9 @@ def list_clicks(page: Page, place: str) -> Clicks:
             if at >= fields.count():
                 return
             name = fields.nth(at).get_attribute("aria-label")
-            fields.nth(at).press("ArrowDown")
+            fields.nth(at).scroll_into_view_if_needed()
+            page.wait_for_timeout(200)  # scrolling would close the list again
+            fields.nth(at).click()
             options = page.get_by_role("option")
             options.first.wait_for()
             if options.count() > entry:
@@ -68,8 +70,11 @@ def clicks(page: Page) -> Clicks:
         tabs = page.get_by_role("tab")
         for at in [*range(1, tabs.count()), 0] if tabs.count() else []:
             yield f"{name}: tab “{tabs.nth(at).inner_text()}”", timed_click(page, tabs.nth(at))
-        if name in ("Results", "Explain"):
+        if name in ("Features", "Results", "Explain", "Apply"):
             yield from list_clicks(page, name)
+        for metric in ("AUC", "Accuracy") if name == "Results" else ():
+            button = page.get_by_test_id("stButtonGroup").get_by_text(metric, exact=True)
+            yield "Results: another metric", timed_click(page, button)
         for _ in range(2 * (name == "Compare")):
             box = page.get_by_test_id("stCheckbox").get_by_text("k-NN", exact=True)
             yield "Compare: ticking a learner", timed_click(page, box)
