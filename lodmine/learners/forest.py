@@ -4,7 +4,7 @@ scikit-learn's own forests empty the process's warning filters around each tree,
 in threads without printing warnings and losing filters.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn import config_context
@@ -15,6 +15,16 @@ from lodmine.learners.base import Classifier, Regressor, require_room
 from lodmine.learners.matrices import DENSE_BLOCK_CELLS, DENSE_FILL, Rows
 
 MOST_ROWS_A_TREE = 10_000
+
+
+class _Tree(NamedTuple):
+    nodes: Any
+    columns: Ints | None
+    """Those that it was grown on, unless all."""
+
+    def predict(self, features: Rows) -> Floats:
+        seen = features if self.columns is None else features[:, self.columns]
+        return self.nodes.value[self.nodes.apply(seen), :, 0]
 
 
 class ForestClassifier(Classifier):
@@ -54,25 +64,37 @@ class ForestRegressor(Regressor):
         return _mean_prediction(self.trees_, rows)[:, 0]
 
 
-def _grow(rows: Rows, target: Floats, weights: Floats, count: int, seed: int) -> list[Any]:
+def _grow(rows: Rows, target: Floats, weights: Floats, count: int, seed: int) -> list[_Tree]:
     features = _single_precision(rows)
-    cells = features.shape[0] * features.shape[1]
-    is_quicker_dense = cells <= DENSE_BLOCK_CELLS and features.nnz > cells * DENSE_FILL
-    features = features.toarray(order="F") if is_quicker_dense else features.tocsc()
+    is_sampled = len(target) > MOST_ROWS_A_TREE
+    whole = features if is_sampled else _quickest_form(features)
     random, trees = np.random.RandomState(np.random.MT19937(seed)), []
     with config_context(skip_parameter_validation=True):
         for _ in range(count):
             drawn = random.randint(len(target), size=min(len(target), MOST_ROWS_A_TREE))
-            tree = DecisionTreeRegressor(max_features="sqrt", random_state=random)
             times = np.bincount(drawn, minlength=len(target))
-            trees.append(tree.fit(features, target, sample_weight=times * weights, check_input=False))
+            taken: Ints | slice = slice(None)
+            columns, seen = None, whole
+            if is_sampled:  # each node pays for every column, and a sample leaves most of them empty
+                taken = np.flatnonzero(times)
+                columns = np.union1d(features[taken].indices, np.zeros(1, np.int32))
+                seen = _quickest_form(features[taken][:, columns])
+            tried = int(features.shape[1] ** 0.5) * seen.shape[1] // features.shape[1]
+            tree = DecisionTreeRegressor(max_features=max(tried, 1), random_state=random)
+            tree.fit(seen, target[taken], sample_weight=(times * weights)[taken], check_input=False)
+            trees.append(_Tree(tree.tree_, columns))
     return trees
 
 
-def _mean_prediction(trees: list[Any], rows: Rows) -> Floats:
+def _quickest_form(features: Rows) -> Any:
+    cells = features.shape[0] * features.shape[1]
+    is_quicker_dense = cells <= DENSE_BLOCK_CELLS and features.nnz > cells * DENSE_FILL
+    return features.toarray(order="F") if is_quicker_dense else features.tocsc()
+
+
+def _mean_prediction(trees: list[_Tree], rows: Rows) -> Floats:
     features = _single_precision(rows)
-    total = sum(tree.tree_.value[tree.tree_.apply(features), :, 0] for tree in trees)
-    return np.divide(total, len(trees))
+    return np.divide(sum(tree.predict(features) for tree in trees), len(trees))
 
 
 def _single_precision(rows: Rows) -> Rows:
