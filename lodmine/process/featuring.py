@@ -1,8 +1,9 @@
 """The middle stages of a process: what must stay out of the features, and the counts of the rest."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.inputs import Inputs, links_digest
 from lodmine.progress import silent
 from lodmine.sources.source import Source, graph_around, without_predicates
-from lodmine.store import array_digest, digest
+from lodmine.store import Arrays, array_digest, digest, pack_json, unpack_json
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,18 @@ class Leaks:
             *(Finding(leak.what, leak.evidence, leak.predicate) for leak in stated),
             *(Finding(f'the column "{column}"', evidence) for column, evidence in self.columns.items()),
         ]
+
+    def pack(self) -> Arrays:
+        return {"leaks": pack_json(asdict(self))}
+
+    @classmethod
+    def unpack(cls, arrays: Arrays) -> Self:
+        stored = unpack_json(arrays["leaks"])
+        statements = {
+            graph: [Leak(**leak | {"objects": tuple(leak["objects"])}) for leak in leaks]
+            for graph, leaks in stored["statements"].items()
+        }
+        return cls(statements, stored["columns"])
 
 
 class Blocks(list[Block]):
@@ -116,7 +129,7 @@ class Featuring(Inputs):
             return Leaks(statements, column_leaks(self.table, self.columns, target, seen))
 
         key = digest("leaks", self.linked_key, self.target_key, self.columns, array_digest(seen))
-        return self.remember(key, find)
+        return self.remember(key, find, Leaks)
 
     def leaks(self, rows: Ints | None = None) -> Leaks:
         """What the guard keeps out."""

@@ -1,7 +1,9 @@
 """The kernels in use: in scikit-learn, in sweeps, with inference, and when asked for too much."""
 
+import gc
 import pickle
 import re
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -110,6 +112,17 @@ def test_the_memo_drops_what_was_used_longest_ago():
     ]:
         memo.remember(key, lambda key=key, size=size: made.append(key) or np.zeros(size))
     assert made == ["a", "b", "c", "huge", "b"]
+
+
+def test_the_memo_keeps_no_graph_alive_and_mixes_none_up():
+    def patterns(facts):
+        graph = graph_of([("<e:a>", f"<e:p{at}>", "<e:b>") for at in range(facts)])
+        return weakref.ref(graph), counted(graph, ["e:a"], WL())
+
+    (one, few), (other, many) = patterns(1), patterns(3)
+    gc.collect()
+    assert one() is other() is None
+    assert few != many
 
 
 @both_kernels

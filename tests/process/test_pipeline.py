@@ -251,6 +251,14 @@ def test_the_guard_keeps_a_leak_out_unless_told_otherwise(farm, changes, leaks, 
     assert (means(results)["paths"] == 1) == perfect
 
 
+def test_what_the_guard_found_is_there_for_the_next_command(farm, monkeypatch):
+    found = farm.pipeline().leaks()
+    monkeypatch.delattr("lodmine.process.featuring.find_leaks")
+    again = farm.pipeline().leaks()
+    assert again == found
+    assert again.findings == found.findings != []
+
+
 def test_an_allowed_name_that_fits_no_leak_is_noted_with_the_nearest(farm):
     results = farm.pipeline(leaks={"allow": [":speces"]}).results()
     assert results.summary["leaks"] == [EX + "species"]

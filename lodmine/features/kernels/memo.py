@@ -26,7 +26,7 @@ class Memo:
     """Keeps the results that were used last. A thread that asks for one in the making waits for it."""
 
     def __init__(self, most_bytes: int = MOST_BYTES) -> None:
-        self._most_bytes = min(most_bytes, memory.room() // 4)
+        self._most_bytes = most_bytes
         self._slots: dict[Hashable, _Slot] = {}
         self._lock = Lock()
 
@@ -38,15 +38,20 @@ class Memo:
             if slot.value is None:
                 slot.value = make()
                 slot.nbytes = _nbytes(slot.value)
+        most_bytes = min(self._most_bytes, memory.room() // 4)
         with self._lock:
-            if slot.nbytes > self._most_bytes:  # it would push out all else, and then itself
+            if slot.nbytes > most_bytes:  # it would push out all else, and then itself
                 self._slots.pop(key, None)
-            while len(self._slots) > MOST_ITEMS or self._held() > self._most_bytes:
+            while len(self._slots) > MOST_ITEMS or self._held() > most_bytes:
                 del self._slots[next(iter(self._slots))]
         return cast(T, slot.value)
 
     def _held(self) -> int:
         return sum(slot.nbytes for slot in self._slots.values())
+
+
+MEMO = Memo()
+"""One for all graphs, so that many visitors' graphs together keep no more than one would."""
 
 
 def _nbytes(value: Any) -> int:

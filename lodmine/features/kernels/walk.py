@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lodmine.arrays import Hashes, Ints, mixed
-from lodmine.features.kernels.memo import Memo
+from lodmine.features.kernels.memo import MEMO
 from lodmine.graph.graph import Direction, Graph
 from lodmine.graph.inference import with_rdfs
 from lodmine.graph.terms import hash_texts
@@ -55,11 +55,11 @@ class Walk:
         self.graph, self.entities = with_rdfs(graph, entities) if inference else (graph, entities)
         self.directions: tuple[Direction, ...] = ("out", "in") if incoming else ("out",)
         self._stated, self._max_degree = graph, max_degree
-        self._memo = self.graph.derived("kernels", Memo)
-        self._key = (self.entities.astype(np.int64).tobytes(), incoming, max_degree)
+        identity = self.graph.derived("identity", object)  # the graph itself would be kept alive by the memo
+        self._key = (identity, self.entities.astype(np.int64).tobytes(), incoming, max_degree)
 
     def remember(self, name: Hashable, make: Callable[[], T]) -> T:
-        return self._memo.remember((self._key, name), make)
+        return MEMO.remember((self._key, name), make)
 
     def levels(self) -> Iterator[Level]:
         """The levels from the entities outwards, without end. Each is made when it is asked for."""
