@@ -18,6 +18,7 @@ from benchmarks.growth import commands_part, python_part
 from benchmarks.loading import loading_part
 from benchmarks.measuring import Setting
 from benchmarks.pages import pages_part
+from benchmarks.visitors import visitors_part
 from benchmarks.wide import wide_part
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -43,6 +44,7 @@ PARTS = {
         python_part,
         commands_part,
         pages_part,
+        visitors_part,
         wide_part,
         peers_part,
     )
