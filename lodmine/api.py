@@ -38,9 +38,14 @@ def load_graph(
     return excluding(graph, [exclude] if isinstance(exclude, str) else exclude)
 
 
-def read_table(path: PathLike, **options: Any) -> pd.DataFrame:
-    """Read a table. The options are those of a process's table: sheet, encoding, separator, decimal, header."""
-    return read.read_table(Path(path).expanduser(), **options).frame
+def read_table(path: PathLike, *, text: Iterable[str] = (), **options: Any) -> pd.DataFrame:
+    """Read a table. The options are those of a process's table: sheet, encoding, separator, decimal, header.
+
+    The columns in `text` keep their cells as written, even if all are numbers.
+    """
+    table = read.read_table(Path(path).expanduser(), **options)
+    kept = map(table.column, [text] if isinstance(text, str) else text)
+    return table.frame.assign(**{name: table.text[name] for name in kept})
 
 
 def link(
@@ -70,12 +75,14 @@ def predict(
     rows: pd.DataFrame | PathLike,
     *,
     graph_files: Iterable[PathLike] = (),
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """New rows with a `prediction`, from the recommended cell fitted on all labelled rows."""
+    from lodmine.evaluation.cluster import on_cluster
     from lodmine.process import apply
     from lodmine.process.project_file import opened
 
     new = read.Table.of(rows) if isinstance(rows, pd.DataFrame) else read.read_table(Path(rows))
-    with opened(process, progress) as (pipeline, results):
+    with on_cluster(scheduler), opened(process, progress) as (pipeline, results):
         return apply.predict(pipeline, apply.recommended(results()), new, list(map(Path, graph_files)))

@@ -55,9 +55,10 @@ def piece_bytes() -> int:
 def check_room(needed: int, what: str, way_out: str) -> None:
     """Refuse work before it breaks the limit."""
     if needed > max(room(), LEAST_ROOM):
+        ample = PROGRAM_BYTES + 2 * needed  # often, only the need so far is known
         raise PastLimit(
             f"{what} would take more than the memory limit of {in_words(limit())}. "
-            f"{way_out}, or allow at least {in_words(PROGRAM_BYTES + needed)} ({MEMORY_VARIABLE})."
+            f"{way_out}, or raise the limit with --memory or {MEMORY_VARIABLE}: try {in_words(ample)}."
         )
 
 

@@ -29,6 +29,22 @@ def succeeds(command):
     assert main(command.split()) == 0
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "link p.toml --out animals.csv",
+        "predict p.toml new.csv --out ./animals.csv",
+        "predict p.toml new.csv --out new.csv",
+    ],
+)
+def test_no_command_writes_over_a_table_that_it_reads(farm, command, capsys):
+    farm.rows.head(3).to_csv("new.csv", index=False)
+    before = {path: path.read_bytes() for path in farm.folder.glob("*.csv")}
+    assert main(command.split()) == 2
+    assert "a table that this command reads" in capsys.readouterr().err
+    assert before == {path: path.read_bytes() for path in before}
+
+
 def test_run_writes_scores_summary_and_report(farm, capsys):
     succeeds("run p.toml --out new/out")
     out, printed = farm.folder / "new/out", capsys.readouterr()

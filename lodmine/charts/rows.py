@@ -61,7 +61,9 @@ def row_map(target: Target, names: Sequence[str], rows: Ints, places: Floats) ->
         }
 
     if target.task == "regression":
-        scale = {"color": target.values[rows], "colorscale": "Viridis", "colorbar": {"thickness": 10}}
+        key = {"thickness": 10, "title": {"text": style.text(target.column, 30), "side": "right"}}
+        outline = {"width": 0.5, "color": style.GREY}  # the scale's dark end would vanish on a dark page
+        scale = {"color": target.values[rows], "colorscale": "Viridis", "colorbar": key, "line": outline}
         traces = [points(np.arange(len(rows)), "", scale)]
     else:
         groups, codes = _groups(target)

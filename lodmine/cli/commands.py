@@ -16,6 +16,7 @@ from lodmine.evaluation.results import Finding, Results
 from lodmine.features.choice import Choice
 from lodmine.features.registry import STRATEGIES
 from lodmine.process import apply
+from lodmine.process.description import Process
 from lodmine.process.inputs import READING_KEYS
 from lodmine.process.pipeline import Pipeline
 from lodmine.process.plan import choices
@@ -26,6 +27,7 @@ from lodmine.table.read import read_table
 from lodmine.table.write import check_format, write_table
 
 _MOST_PRINTED = 15
+_RUN_TABLES = ("results.csv", "outliers.csv", "clusters.csv")
 
 
 def run(options: Namespace) -> None:
@@ -101,6 +103,7 @@ def similar(options: Namespace) -> None:
 @contextmanager
 def _opened(options: Namespace) -> Iterator[tuple[Pipeline, Callable[[], Results]]]:
     with progress_bars() as progress, opened(options.process, progress) as (pipeline, get_results):
+        _check_no_input(options, pipeline.process)
         endpoints = [pipeline.endpoint(spec) for spec in pipeline.process.graph if spec.endpoint]
         for endpoint in endpoints:
             if options.refresh:
@@ -109,6 +112,15 @@ def _opened(options: Namespace) -> Iterator[tuple[Pipeline, Callable[[], Results
                 since = f"{endpoint.fetched_at:%Y-%m-%d %H:%M} UTC"
                 _tell([f"Using answers of {endpoint.address} cached since {since}; --refresh asks anew."])
         yield pipeline, get_results
+
+
+def _check_no_input(options: Namespace, process: Process) -> None:
+    """Writing over a table would lose its other sheets, or all of it."""
+    written = [options.out / name for name in _RUN_TABLES] if options.out.is_dir() else [options.out]
+    read = [getattr(options, "rows", None), process.table.path and process.path(process.table.path)]
+    for path in filter(os.path.exists, written):
+        if any(given and os.path.exists(given) and path.samefile(given) for given in read):
+            raise InputError(f'"{path}" is a table that this command reads. Choose another --out.')
 
 
 def _check_table_path(path: Path) -> None:

@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any
 
 from distributed import Client, Future, KilledWorker
+from distributed.client import FutureCancelledError
 from joblib import Parallel, ParallelBackendBase
 from threadpoolctl import threadpool_limits
 
@@ -72,6 +73,8 @@ class Cluster:
             cause = f"has had no worker for {WORKERLESS_SECONDS} seconds. Start some with: dask worker {self._address}"
         elif isinstance(error, KilledWorker):
             cause = "lost several workers to one task. Give them more memory, or choose smaller feature sets"
+        elif isinstance(error, FutureCancelledError):
+            cause = "dropped this run's work. Check that its scheduler still runs"
         else:
             reason = str(error).strip().partition("\n")[0]
             cause = (

@@ -9,11 +9,12 @@ from lodmine.arrays import Floats, Ints
 from lodmine.errors import InputError, listing, plural, unknown
 from lodmine.features.labels import Labels
 from lodmine.options import UNSUPERVISED, Task
-from lodmine.table.cells import looks_like_number
+from lodmine.table.cells import is_mostly_numbers, stray_cells
 from lodmine.table.read import Table
 
 MOST_CLASSES = 500
 _VERDICTS = {"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0, "": np.nan}
+_VERDICTS |= {"wrong": 1.0, "right": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +49,8 @@ def infer_task(table: Table, column: str) -> Task:
     """Classification for text, booleans and two-valued targets; regression for other numbers."""
     if table.is_numeric(column):
         return "regression" if table.frame[column].nunique() > 2 else "classification"
-    cells = table.text[column][table.text[column] != ""].drop_duplicates()
-    mostly_numbers = len(cells) > 10 and cells.head(1000).map(looks_like_number).mean() > 0.8
-    return "regression" if mostly_numbers else "classification"  # regression then names the odd cell
+    # Regression then names the odd cell.
+    return "regression" if is_mostly_numbers(table.text[column]) else "classification"
 
 
 def read_target(
@@ -91,6 +91,17 @@ def read_target(
             'classes. Choose another column, predict it as a number, or drop rare values with "min_count".'
         )
     classes = tuple(map(str, levels))
+    respelt = table.text[column].iloc[rows][lambda text: text != stated.iloc[rows]]
+    if table.is_numeric(column) and len(respelt):
+        notes += (
+            f'"{respelt.iloc[0]}" and "{stated[respelt.index[0]]}" are one number, and so one class. '
+            "To keep such classes apart, put a letter before each.",
+        )
+    if lone := levels[np.bincount(codes) == 1].tolist():
+        notes += (
+            f"A class with one row cannot be both learnt and tested: {listing(lone, 5)}. Mend or empty such "
+            'cells, or leave their rows out with a "min_count" of 2.',
+        )
     return Target(task, column, rows, codes, classes, _positive(classes, codes, positive), notes)
 
 
@@ -112,8 +123,7 @@ def _numbers(table: Table, column: str) -> pd.Series:
     if table.frame[column].dtype.kind in "iufb":
         numbers = table.frame[column].astype(float)
         return numbers.where(np.isfinite(numbers))
-    cells = table.text[column]
-    odd = cells[(cells != "") & ~cells.map(looks_like_number)]
+    odd = stray_cells(table.text[column])
     cause = f'row {odd.index[0] + 1} has "{odd.iloc[0]}"' if len(odd) else "its cells are not written alike"
     raise InputError(
         f'Regression needs numbers in "{column}", but {cause}. Mend that, or choose classification.'
@@ -122,7 +132,10 @@ def _numbers(table: Table, column: str) -> pd.Series:
 
 def _positive(classes: tuple[str, ...], codes: Ints, chosen: str | None) -> int:
     if chosen is None:
-        return len(classes) - 1 - int(np.argmin(np.bincount(codes)[::-1]))
+        sizes = np.bincount(codes)
+        if (sizes > 1).sum() >= 2:  # one row makes no curve
+            sizes[sizes == 1] = len(codes)
+        return len(classes) - 1 - int(np.argmin(sizes[::-1]))
     folded = [name.casefold() for name in classes]
     if chosen.casefold() not in folded:
         raise unknown("class", chosen, classes)
@@ -146,8 +159,8 @@ def _verdicts(table: Table, column: str) -> Target:
     odd = cells[~cells.isin(_VERDICTS)]
     if len(odd):
         raise InputError(
-            f'For outliers, "{column}" must hold 1 or true for a wrong row, 0 or false for a right one, and '
-            f'nothing where it is unknown. Row {odd.index[0] + 1} has "{odd.iloc[0]}".'
+            f'For outliers, "{column}" must hold 1, true or "wrong" for a wrong row, 0, false or "right" for a '
+            f'right one, and nothing where it is unknown. Row {odd.index[0] + 1} has "{odd.iloc[0]}".'
         )
     values = cells.map(_VERDICTS).to_numpy(float)
     both = (values == 0).any() and (values == 1).any()

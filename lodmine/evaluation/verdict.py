@@ -107,7 +107,7 @@ def _sentence(verdict: Verdict, metric: Metric, task: Task) -> str:
     assert verdict.best is not None
     cell = verdict.best.cell
     low, high = map(metric.text, verdict.interval)
-    name = metric.title if metric.title.isupper() else metric.title[0].lower() + metric.title[1:]
+    name = _name(metric)
     baseline = metric.text(verdict.baseline)
     if cell.is_baseline:
         return f"Nothing beats the baseline ({name} {baseline}): these features do not help here."
@@ -115,6 +115,9 @@ def _sentence(verdict: Verdict, metric: Metric, task: Task) -> str:
     expected = f"{name} {metric.text(verdict.estimate)}{where} (95% interval {low} to {high})"
     if metric.name == "silhouette" and not verdict.beats_baseline:
         return f"The clusters overlap, so take them as a rough map: the clearest, from {cell.title}, have {expected}."
+    if not verdict.beats_baseline and low == high:  # every draw agrees, so it is the baseline that is unsure
+        scored = f"{cell.title} scores {low}, but on too few rows to be sure"
+        return f"Nothing beats the baseline ({baseline}) beyond chance: {scored}."
     if not verdict.beats_baseline:
         return f"Nothing beats the baseline ({baseline}) beyond chance: from the best, {cell.title}, expect {expected}."
     weighted = "" if cell.strategy == "none" else f", weighted by {STRATEGIES[cell.strategy].title}"
@@ -134,7 +137,11 @@ def _lead(verdict: Verdict, compared: int) -> str:
 
 
 def _graph_sentence(verdict: Verdict, metric: Metric, own: float, both: float) -> str:
-    scores = f"at best, expect {metric.text(both)} with it and {metric.text(own)} without it"
-    return (
-        f"The graph helps: {scores}." if verdict.graph_helps else f"The graph adds nothing clear: {scores}."
-    )
+    if not verdict.graph_helps:
+        return "The graph adds nothing clear to your own columns."
+    gain = metric.text(abs(both - own))
+    return f"The graph helps: expect it to improve {_name(metric)} by {gain} over your own columns."
+
+
+def _name(metric: Metric) -> str:
+    return metric.title if metric.title.isupper() else metric.title[0].lower() + metric.title[1:]

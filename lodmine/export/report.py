@@ -30,6 +30,7 @@ _PAGE_CSS = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { font-size: 1.15rem; margin-top: 2.2rem; }
 .verdict { font-size: 1.2rem; border-left: 4px solid #6e6ade; background: #6e6ade1a; padding: .8rem 1rem; }
+.textpoint text { fill: currentColor !important; }
 pre { background: #8a919c1f; padding: 1rem; overflow-x: auto; }
 """
 

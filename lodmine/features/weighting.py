@@ -61,6 +61,12 @@ class Weighting:
         return np.concatenate([np.full(len(part.kept), part.kind == "values") for part in self.parts])
 
     @property
+    def units(self) -> tuple[Floats, Floats]:
+        """For each column, the value as stated that a 0 stands for, and the step that a 1 stands for."""
+        zeros, steps = zip(*(part.units for part in self.parts), strict=True)
+        return np.concatenate(zeros), np.concatenate(steps)
+
+    @property
     def merges(self) -> list[Merge]:
         return [merge for fusion in self._fusions if fusion for merge in fusion.merges]
 
@@ -136,6 +142,12 @@ class BlockWeighting:
         self.seen = Seen(matrix.shape[0], frequency, mean_total, _trait(training, strategy, labels))
         self.narrow(frequency >= min_frequency)
 
+    @property
+    def units(self) -> tuple[Floats, Floats]:
+        if self._moments is None:
+            return np.zeros(len(self.kept)), np.ones(len(self.kept))
+        return self._moments[0][self.kept], self._moments[1][self.kept]
+
     def narrow(self, staying: Bools) -> None:
         """Keep only some of the features that are kept so far."""
         self.kept = self.kept[staying]
@@ -151,7 +163,7 @@ class BlockWeighting:
         totals = np.repeat(block.totals, np.diff(matrix.indptr))
         weights = self._formula(Entries(matrix.data[known], totals[known], features), self.seen)
         if self._moments and standardise:  # an absent entry then stands for the mean
-            mean, deviation = (each[self.kept][features] for each in self._moments)
+            mean, deviation = (each[features] for each in self.units)
             weights = (weights - mean) / deviation
         if self._scale is not None:
             weights = weights * self._scale[self.kept][features]

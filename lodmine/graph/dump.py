@@ -129,7 +129,7 @@ class Dump(Graph):
 def check_part(needed: int) -> None:
     memory.check_room(
         needed,
-        "The part of the graph around these rows",
+        "The part of the graph around these rows, which the features or the leak guard read,",
         'Take fewer rows, a smaller "depth" or "max_degree", exclude a common predicate',
     )
 

@@ -1,7 +1,8 @@
 """Quinlan's C4.5 decision tree for numeric features, and its printed form."""
 
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -75,6 +76,12 @@ class C45(Classifier):
             prediction = classes[tally.argmax()]
             nodes.append(Node(parent, condition, depth, feature == LEAF, prediction, tuple(tally.tolist())))
         return tuple(nodes)
+
+    def in_units(self, zeros: Floats, steps: Floats) -> Self:
+        """The same tree for features that were fitted as (value - zero) / step, and are now given as values."""
+        tested, other = np.maximum(self._tree.feature, 0), copy(self)
+        other._tree = self._tree._replace(threshold=zeros[tested] + steps[tested] * self._tree.threshold)
+        return other
 
     def describe(self, feature_names: Names | None = None, class_names: Names | None = None) -> str:
         """The tree as text. A leaf shows its class, then its training rows and any errors among them.

@@ -1,7 +1,9 @@
 """M5Rules (Holmes, Hall and Frank 1999): a list of rules, each the largest leaf of a pruned model tree."""
 
 from collections import defaultdict
+from copy import copy
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -66,6 +68,12 @@ class M5Rules(Regressor):
                 holds &= (values > condition.threshold) == condition.above
             predictions[holds] = _formula(rows, rule.intercept, rule.terms, rule.bounds)[holds]
         return predictions
+
+    def in_units(self, zeros: Floats, steps: Floats) -> Self:
+        """The same rules for features that were fitted as (value - zero) / step, and are now given as values."""
+        other = copy(self)
+        other.rules_ = tuple(rule.in_units(zeros, steps) for rule in self.rules_)
+        return other
 
     def describe(self, feature_names: Names | None = None) -> str:
         """The rules as text, in the order in which they are tried."""

@@ -1,7 +1,9 @@
 """Conditions, linear formulas and rules, as values that can be applied, printed and drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
+
+from lodmine.arrays import Floats
 
 
 class Names(Protocol):
@@ -50,6 +52,15 @@ class Rule:
     """How many training rows it covers, of those that earlier rules left."""
     rmse: float
     """Its error on those rows."""
+
+    def in_units(self, zeros: Floats, steps: Floats) -> "Rule":
+        conditions = tuple(
+            replace(each, threshold=float(zeros[each.feature] + steps[each.feature] * each.threshold))
+            for each in self.conditions
+        )
+        terms = tuple(Term(term.feature, float(term.weight / steps[term.feature])) for term in self.terms)
+        shift = sum(term.weight * float(zeros[term.feature]) for term in terms)
+        return replace(self, conditions=conditions, terms=terms, intercept=self.intercept - shift)
 
     def describe(self, feature_names: Names | None = None) -> str:
         lines = [

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lodmine.arrays import Bools, Ints
 from lodmine.store import Arrays, pack_json, unpack_json
+from lodmine.table.cells import with_columns
 
 State = Literal["linked", "corrected", "unsure", "not found", "failed", "no match", "empty"]
 """"unsure" has candidates but no link, "failed" got no answer, and "no match" is a person's decision."""
@@ -104,7 +105,7 @@ class Links:
     def added_to(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with this link's COLUMN_iri, COLUMN_label and COLUMN_score."""
         names = ("iri", "label", "score")
-        return table.assign(**{f"{self.column}_{name}": self.frame[name].array for name in names})
+        return with_columns(table, {f"{self.column}_{name}": self.frame[name].array for name in names})
 
     def corrected(self, cells: pd.Series, decisions: Iterable[Decision]) -> "Links":
         """The links after some corrections. One for a row outranks one for all equal cells."""

@@ -12,6 +12,7 @@ from lodmine.evaluation.cells import Cell, Predictions, Variant
 from lodmine.evaluation.metrics import as_counts
 from lodmine.evaluation.model import Fitted, baseline, take
 from lodmine.evaluation.results import Results
+from lodmine.evaluation.target import class_labels
 from lodmine.features.block import Block, unique_names
 from lodmine.features.choice import Choice, usual_strategies
 from lodmine.features.columns import as_numbers, own_columns
@@ -23,17 +24,24 @@ from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.featuring import Leaks
 from lodmine.process.pipeline import Pipeline
 from lodmine.store import digest
-from lodmine.table.cells import MISSING_MARKS, distinct_names
+from lodmine.table.cells import MISSING_MARKS, cell_text, distinct_names, stray_cells, with_columns
 from lodmine.table.read import Table
 from lodmine.table.write import Wide
 
 
 def linked_table(pipeline: Pipeline) -> pd.DataFrame:
     """The table, with the IRI, label and score of each link."""
-    frame = pipeline.table.frame
+    frame = _with_names(pipeline.table, pipeline.link_specs)
     for spec, links in pipeline.checked_links:
         frame = replace(links, column=pipeline.link_title(spec)).added_to(frame)
     return frame
+
+
+def _with_names(table: Table, links: Sequence[LinkSpec]) -> pd.DataFrame:
+    """The typed columns, but a linked one as text if its numbers would spell the names otherwise."""
+    columns = {table.column(spec.column) for spec in links}
+    spoilt = (name for name in columns if table.frame[name].map(cell_text).ne(table.text[name]).any())
+    return table.frame.assign(**{name: table.text[name] for name in spoilt})
 
 
 def weighting_of_all_rows(
@@ -70,7 +78,9 @@ def enriched_table(pipeline: Pipeline, choice: Choice, strategy: str | None = No
     """The table with a column for each feature, weighted over all its rows. Plain values stay as stated."""
     blocks = pipeline.counts(choice, pipeline.preview_leaks)
     weighting = weighting_of_all_rows(pipeline, blocks, choice, strategy or usual_strategies(choice.set)[0])
-    frame = pipeline.table.frame
+    frame, target = _with_names(pipeline.table, pipeline.link_specs), pipeline.target_column
+    if target and frame[target].dtype.kind == "O":  # other programs should see the classes that lodmine sees
+        frame = frame.assign(**{target: class_labels(pipeline.table, target)})
     names = distinct_names([*frame.columns, *unique_names(weighting.describe(blocks), pipeline.prefixes)])
     return Wide(
         frame, weighting.transform(blocks, standardise=False), names[frame.shape[1] :], weighting.are_values
@@ -89,6 +99,8 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
     """
     problem, leaks = pipeline.protocol.problem, pipeline.leaks()
     target = problem.target
+    _check_columns(new, [spec.column for spec in pipeline.link_specs])
+    _check_columns(new, pipeline.kept_columns(leaks) if cell.features.columns else [])
     extended = _extended(pipeline, more_files)
     links = [_link_new(extended, spec, new) for spec in pipeline.link_specs]
     known, fresh = np.arange(len(target)), np.arange(len(target), len(target) + len(new))
@@ -120,10 +132,19 @@ def predict(pipeline: Pipeline, cell: Cell, new: Table, more_files: Sequence[Pat
             f"probability_{name}": predictions.probabilities[:, at] for at, name in enumerate(target.classes)
         }
     added["linked"] = any_linked(links)
-    frame = new.frame.rename(columns={name: f"{name} (given)" for name in added}).assign(**added)
+    frame = with_columns(_with_names(new, pipeline.link_specs), added)
     for spec, each in zip(pipeline.link_specs, links, strict=True):
         frame = replace(each, column=pipeline.link_title(spec)).added_to(frame)
     return frame
+
+
+def _check_columns(new: Table, needed: Sequence[str]) -> None:
+    for column in needed:
+        try:
+            new.column(column)
+        except InputError as error:
+            way_out = f'The one that stands for "{column}" must have that name in the new rows.'
+            raise InputError(f"{error} {way_out}") from None
 
 
 def _extended(pipeline: Pipeline, more_files: Sequence[Path]) -> Pipeline:
@@ -160,7 +181,7 @@ def _blocks(
             blocks += extended.count(spec, [*old.iris, *fresh.iris], variant.choice, leaks)
     if variant.columns:
         columns = pipeline.kept_columns(leaks)
-        blocks += own_columns(_stacked(pipeline.table, new, columns), columns)
+        blocks += own_columns(_stacked(pipeline.own_table, new, columns), columns)
     return blocks
 
 
@@ -176,5 +197,11 @@ def _stacked(old: Table, new: Table, columns: Sequence[str]) -> Table:
     for column in columns:
         if as_numbers(old, column) is not None and as_numbers(stacked, column) is None:
             kind = "numbers" if old.is_numeric(column) else "dates"
-            raise InputError(f'"{column}" holds {kind} in the training table, but text in the new rows.')
+            cells = new.text[new.column(column)]
+            odd = stray_cells(cells) if old.is_numeric(column) else cells[:0]
+            where = f': row {odd.index[0] + 1} has "{odd.iloc[0]}"' if len(odd) else ""
+            raise InputError(
+                f'"{column}" holds {kind} in the training table, but text in the new rows{where}. '
+                "Mend or empty such cells."
+            )
     return stacked

@@ -116,7 +116,9 @@ class TableSpec(Section):
     )
     columns: Several[str] = _key((), "The table's own columns to learn from, alone and beside the graph.")
     min_count: int = _key(1, "Drop rows whose target value is rarer than this.", ge=1)
-    positive: str | None = _key(None, "The class that curves are drawn for; by default the rarest.")
+    positive: str | None = _key(
+        None, "The class that curves are drawn for; by default the rarest with several rows."
+    )
     sheet: str | None = _key(None, "The workbook's sheet.")
     header: int | None = _key(None, "The row with the column names, from 1.", ge=1)
     separator: str | None = _key(None, "The character between cells.", min_length=1, max_length=1)

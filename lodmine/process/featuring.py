@@ -14,7 +14,7 @@ from lodmine.evaluation.leaks import Leak, column_leaks, find_leaks, without_lea
 from lodmine.evaluation.results import Finding
 from lodmine.features.block import Block
 from lodmine.features.choice import Choice
-from lodmine.features.columns import own_columns
+from lodmine.features.columns import own_columns, without_strays
 from lodmine.features.counting import RowEntities, RowIris, check_patterns, count_rows, of_link
 from lodmine.features.needs import needs_of
 from lodmine.graph.dump import Dump
@@ -26,6 +26,7 @@ from lodmine.process.inputs import Inputs, links_digest
 from lodmine.progress import silent
 from lodmine.sources.source import Source, graph_around, without_predicates
 from lodmine.store import Arrays, array_digest, digest, pack_json, unpack_json
+from lodmine.table.read import Table
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,14 @@ class Featuring(Inputs):
             raise InputError(f'"{self.target_column}" is the target, so take it out of "columns".')
         return columns
 
+    @cached_property
+    def own_table(self) -> Table:
+        """The table as its own columns are learnt from."""
+        if not self.columns:
+            return replace(self.table, notes=())
+        key, decimal = digest("own", self.table_key, self.columns), self.process.table.decimal
+        return self.remember(key, lambda: without_strays(self.table, self.columns, decimal))
+
     @property
     def guarded(self) -> bool:
         return self.process.leaks.guard and self.process.table.is_supervised
@@ -126,7 +135,7 @@ class Featuring(Inputs):
                 iris = [links.iris[row] for row in target.rows.tolist()]
                 found = find_leaks(self.feature_source(graph), iris, target, seen, self.progress)
                 statements[graph.name] = list(dict.fromkeys([*statements.get(graph.name, ()), *found]))
-            return Leaks(statements, column_leaks(self.table, self.columns, target, seen))
+            return Leaks(statements, column_leaks(self.own_table, self.columns, target, seen))
 
         key = digest("leaks", self.linked_key, self.target_key, self.columns, array_digest(seen))
         return self.remember(key, find, Leaks)
@@ -243,4 +252,4 @@ class Featuring(Inputs):
 
     def blocks(self, variant: Variant, leaks: Leaks) -> list[Block]:
         graph = self.counts(variant.choice, leaks) if variant.choice else []
-        return [*graph, *(own_columns(self.table, self.kept_columns(leaks)) if variant.columns else [])]
+        return [*graph, *(own_columns(self.own_table, self.kept_columns(leaks)) if variant.columns else [])]

@@ -91,6 +91,8 @@ def _advice(text: str, fault: str) -> str:
         return "Remove the lines of the code fence (```)."
     if fault.startswith(("Cannot declare", "Cannot overwrite")):
         return "Give each key once. Each graph, link and feature set has double brackets, as in [[graph]]."
+    if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
+        return "Write true and false in lower case."
     return 'Text goes in straight quotes ("), and paths are written with forward slashes (/).'
 
 

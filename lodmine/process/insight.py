@@ -166,11 +166,13 @@ class Explainer:
         return self._remember(measure, "importance")
 
     def readable_model(self) -> tuple[Any, dict[int, str]]:
-        """The tree or rules, fitted on all rows, and the names of the columns that they read."""
+        """The tree or rules from all rows, in the columns' own units, and the names of those that they read."""
         fitted = self.fitted()
         used = explain.tested_features(fitted.model.learner)
         names = self._remember(lambda: unique_names(fitted.describe(used), self.pipeline.prefixes), "names")
-        return fitted.model.learner, dict(zip(used.tolist(), names, strict=True))
+        return fitted.model.learner.in_units(*fitted.weighting.units), dict(
+            zip(used.tolist(), names, strict=True)
+        )
 
     def reasons(self, row: int) -> list[explain.Weight]:
         return self._remember(lambda: explain.row_reasons(self.fitted(row), row), "reasons", row)

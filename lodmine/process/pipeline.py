@@ -136,6 +136,7 @@ class Pipeline(Featuring):
             (
                 *self.target.notes,
                 *self.input_notes(),
+                *self.own_table.notes,
                 *self.idle_allowances(self.guard_rows),
                 *self.protocol.notes,
                 *self._transductive_notes(),

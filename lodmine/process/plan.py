@@ -75,7 +75,8 @@ def auto_features(task: Task, rows: int, remote: bool, usable: Callable[[Choice]
     found = [spec for spec in specs if usable(choices([spec])[0][2])]
     if not found:
         raise InputError(
-            "The graph states nothing that tells the linked rows apart. Try another graph or link."
+            "The graph states nothing that tells the linked rows apart. Add the RDF files that describe "
+            "them, or link another column."
         )
     return found
 

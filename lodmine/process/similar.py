@@ -52,10 +52,12 @@ def similar_rows(pipeline: Pipeline, choice: Choice, strategy: str, liked: Ints,
         likeness[liked] = 0
         rows = np.argsort(-likeness, kind="stable")[: min(top, (likeness > 0).sum())]
 
+        holders = np.bincount(features.indices)  # of equal reasons, the rarer says more
+
         def reasons(row: int) -> str:
             own = features[[row]]
             parts = own.data * taste[own.indices]
-            strongest = np.argsort(-parts, kind="stable")[: min(_REASONS, (parts > 0).sum())]
+            strongest = np.lexsort((holders[own.indices], -parts))[: min(_REASONS, (parts > 0).sum())]
             return "; ".join(feature.name for feature in weighting.describe(blocks, own.indices[strongest]))
 
         names = [pipeline.row_names[row] for row in rows]

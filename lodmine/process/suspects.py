@@ -30,9 +30,11 @@ from lodmine.process.pipeline import Pipeline
 from lodmine.store import digest
 
 MOST_SUSPECTS = 200
+_LEAST_MISFIT = 0.1
 _PEERS = 20
 _KIND_SETS = ("types", "rel_in", "rel_out", "rel_in_out")
 _FACTS_NAMED = 2
+_ACROSS = {"first": "second", "second": "first"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Suspects:
     """The rows of which the graph describes both ends."""
     auc: float
     """Of the order of all checked rows, against known verdicts; NaN without both kinds of them."""
+    dangling: pd.DataFrame
+    """The other rows: their number, and the cell of each end of which the graph says nothing."""
 
 
 def suspects(pipeline: Pipeline) -> Suspects | None:
@@ -126,38 +130,42 @@ def _find(pipeline: Pipeline, kinds: Sequence[Choice]) -> Suspects | None:
     if not all(blocks):
         return None
     facts = [as_rows(sparse.hstack([block.matrix for block in end]) > 0)[target.rows] for end in blocks]
-    checked = np.flatnonzero(np.all([np.diff(end.indptr) > 0 for end in facts], axis=0))
+    described = np.array([np.diff(end.indptr) > 0 for end in facts])
+    checked = np.flatnonzero(described.all(axis=0))
     if len(checked) <= _PEERS:
         return None
     pipeline.progress("Holding the links' ends against each other", 0, 0)
     ends = [_End(its_blocks, end[checked]) for its_blocks, end in zip(blocks, facts, strict=True)]
     misfits = np.array([ends[0].misfit(ends[1]), ends[1].misfit(ends[0])]).round(12)
     scores = misfits.mean(axis=0)
-    worst = np.argsort(-scores, kind="stable")[: min(MOST_SUSPECTS, (scores > 0).sum())]
+    worst = np.argsort(-scores, kind="stable")[: min(MOST_SUSPECTS, (scores >= _LEAST_MISFIT).sum())]
 
-    rows, titles = target.rows[checked[worst]], [spec.column for spec, _ in linked]
+    rows = target.rows[checked[worst]]
     listed = pd.DataFrame({"rank": np.arange(1, len(rows) + 1), "row": rows + 1, "misfit": scores[worst]})
     for number, (spec, links) in enumerate(linked, 1):
         parts = [f"{part} {number}" for part in ("name", "kind", "iri")]
         listed[parts] = pd.DataFrame(_described(pipeline, spec, links, rows.tolist()), columns=parts)
-    reasons = [_reasons(ends[at], ends[1 - at], worst, titles[at], titles[1 - at]) for at in (0, 1)]
+    reasons = [_reasons(ends[at], ends[1 - at], worst, side) for at, side in enumerate(_ACROSS)]
     listed["reason"] = np.where(misfits[0, worst] > misfits[1, worst], *reasons)
     verdicts = target.values[checked]
     known = ~np.isnan(verdicts)
     if known.any():
         listed["verdict"] = pd.Series(verdicts[worst]).map({1.0: "wrong", 0.0: "right"})
     auc = roc_auc_score(verdicts[known], scores[known]) if len(set(verdicts[known])) == 2 else np.nan
-    return Suspects(listed, len(checked), float(auc))
+    cells = pipeline.table.text[[links.column for _, links in linked]].to_numpy()[target.rows]
+    lacking, side = np.nonzero(~described.T)
+    dangling = pd.DataFrame({"row": target.rows[lacking] + 1, "unknown end": cells[lacking, side]})
+    return Suspects(listed, len(checked), float(auc), dangling)
 
 
-def _reasons(odd: _End, other: _End, rows: Ints, odd_title: str, other_title: str) -> list[str]:
+def _reasons(odd: _End, other: _End, rows: Ints, side: str) -> list[str]:
     """For each row, what one end has and lacks, against what the other end leads one to expect."""
 
     def reason(gaps: Floats) -> str:
         has, lacks = odd.foremost(gaps), odd.foremost(-gaps)
         said = [f"has {has}"] * bool(has) + [f"lacks {lacks}"] * bool(lacks)
-        found = f"{', and '.join(said)}, unlike" if said else "differs a little from"
-        return f"The {odd_title} end {found} the partners of similar {other_title} ends."
+        found = f"{', and '.join(said)}. That is" if said else "is a little"
+        return f"The {side} end {found} unusual for a link with such a {_ACROSS[side]} end."
 
     gaps = odd.facts[rows] - other.peers_mean(odd.facts, rows)
     return [reason(gaps[[at]].toarray()[0].round(6)) for at in range(len(rows))]

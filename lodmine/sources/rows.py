@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from lodmine.errors import InputError, plural
+from lodmine.errors import InputError, listing, plural
 from lodmine.graph.graph import Graph
 from lodmine.graph.hierarchy import instances_of
-from lodmine.graph.names import last_name, resolve_predicate
+from lodmine.graph.names import compact, last_name, resolve_predicate
 from lodmine.graph.needs import Hop, Needs
 from lodmine.graph.vocabulary import PREFIXES, SUBCLASS, TYPE
 from lodmine.progress import Progress, silent
@@ -105,7 +105,11 @@ def rows_of_query(
         select_in(source, algebra, progress) if isinstance(source, Graph) else source.select(query, progress)
     )
     if not answer.rows:
-        raise InputError("The query has no answers. Check its classes and predicates against the graph's.")
+        asked = listing(compact(iri, source.prefixes) for iri in algebra.predicates or ())
+        raise InputError(
+            f"The query for the rows has no answers{asked and f'; it asks for {asked}'}. "
+            "Add the RDF files that state this, or check the query against the graph's classes and predicates."
+        )
     columns = algebra.in_written_order(answer.variables)
     places = [answer.variables.index(name) for name in columns]
     rows = [tuple(row[at] for at in places) for row in answer.rows]

@@ -1,7 +1,6 @@
 """The text of a cell, and the type of a column."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, time
 from typing import Any
 
@@ -63,6 +62,13 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
+def with_columns(frame: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:
+    """The frame with more columns. One of the same name that it had stays, as "NAME (given)"."""
+    clashing = [name for name in added if name in frame]
+    kept = distinct_names([*map(str, frame.columns), *(f"{name} (given)" for name in clashing)])
+    return frame.rename(columns=dict(zip(clashing, kept[frame.shape[1] :], strict=True))).assign(**added)
+
+
 def typed_frame(
     text: pd.DataFrame, decimal: str | None, usual_decimal: str | None, stored: Collection[str] = ()
 ) -> pd.DataFrame:
@@ -105,9 +111,7 @@ def number_readings(
     if cells.empty or not cells.str.contains("[0-9]").all():
         return {}
     exact = cells.map(stored.__contains__) if stored else None  # isin would copy the set for each column
-    for spelling, plain in _SPELLINGS.items():
-        cells = cells.str.replace(spelling, plain, regex=True)
-    readings = {}
+    cells, readings = _plainly_spelt(cells), {}
     for mark in marks:
         written = cells if exact is None else cells.mask(exact, cells.str.replace(".", mark))
         if not written.str.fullmatch(_NUMBER.format(point=mark, group=_GROUP_MARKS[mark]) + _EXPONENT).all():
@@ -138,7 +142,25 @@ def spelt(values: pd.Series, text: pd.Series) -> pd.Series:
     return text.astype(object).where(same | values.isna(), values.astype(object))
 
 
-def looks_like_number(cell: str) -> bool:
+def look_like_numbers(cells: pd.Series) -> pd.Series:
+    """Which cells are numbers under some decimal mark."""
+    forms = (_NUMBER.format(point=mark, group=groups) for mark, groups in _GROUP_MARKS.items())
+    return _plainly_spelt(cells).str.fullmatch(f"(?:{'|'.join(forms)}){_EXPONENT}")
+
+
+def _plainly_spelt(cells: pd.Series) -> pd.Series:
     for spelling, plain in _SPELLINGS.items():
-        cell = re.sub(spelling, plain, cell)
-    return re.fullmatch(r"[-+]?[0-9.,]*[0-9]", cell) is not None
+        cells = cells.str.replace(spelling, plain, regex=True)
+    return cells
+
+
+def is_mostly_numbers(column: pd.Series) -> bool:
+    """Whether a column of text has many different cells, of which most are numbers."""
+    cells = column[column != ""].drop_duplicates()
+    return len(cells) > 10 and bool(look_like_numbers(cells.head(1000)).mean() > 0.8)
+
+
+def stray_cells(column: pd.Series) -> pd.Series:
+    """The cells that are neither numbers nor marks of a missing one."""
+    cells = column[~column.str.lower().isin(MISSING_MARKS)]
+    return cells[~look_like_numbers(cells)]

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+import pandas as pd
 from charset_normalizer import from_bytes
 
 from lodmine.errors import InputError
-from lodmine.table.cells import FORMULA, looks_like_number
+from lodmine.table.cells import FORMULA, look_like_numbers
 from lodmine.table.limits import MOST_CELLS, MOST_ROWS, check_shape
 
 SEPARATORS = ("\t", ";", "|", ",")
@@ -36,7 +37,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> str:
     if guess is None or "\0" in str(guess):
         raise InputError(
             f'"{name}" is not text in {encoding or "UTF-8, UTF-16 or Windows-1252"}. Save it again as UTF-8 or, '
-            'for a table, set "encoding" to a name such as "windows-1250".'
+            'for a table, set "encoding" to a name such as "windows-1250". A workbook must be named like one.'
         )
     return str(guess)
 
@@ -45,6 +46,7 @@ def split_rows(text: str, name: str, separator: str | None = None) -> tuple[list
     """The rows of delimited text, and the separator that parts their cells."""
     if stated := re.match(r'"?sep=(.)"?[^\w\r\n]*(\r\n|\r|\n)', text):
         text, separator = "\n" + text[stated.end() :], separator or stated[1]
+    text = text.replace("\n\ufeff", "\n")  # files that were joined end to end
     if text.startswith("```"):  # copied with its code fence
         text = re.sub(r"(?m)^```\w*(?=\r?$)", "", text)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
@@ -86,7 +88,8 @@ def _likeliest_separator(text: str) -> str:
             return 0
         if widths[0] == 1 and sample.count(separator) == sample.count(separator + " "):
             return 0  # one column of names such as "Paris, Texas"
-        if widths[0] == 1 and separator == "," and all(looks_like_number(",".join(row)) for row in rows[1:]):
+        lines = pd.Series(map(",".join, rows[1:]), dtype="str")
+        if widths[0] == 1 and separator == "," and look_like_numbers(lines).all():
             return 0  # one column of numbers with decimal commas
         return max(cut.values()) / len(widths)
 

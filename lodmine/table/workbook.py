@@ -44,7 +44,9 @@ def sheet_values(content: bytes, name: str, sheet: str | None) -> list[list[Any]
     tables = [each for each in offered if each.height > 1 and each.width > 1]
     if len(tables) > 1:
         several = listing(each.name for each in tables)
-        raise InputError(f'"{name}" has a table on several sheets: {several}. Set "sheet" to one of them.')
+        raise InputError(
+            f'"{name}" has a table on several sheets: {several}. Choose one of them as the "sheet".'
+        )
     chosen = max(tables or offered, key=lambda each: each.height, default=None)
     if not chosen or not chosen.end:
         return []
@@ -64,7 +66,8 @@ def _read_apart(content: bytes, name: str, sheet: str | None) -> list[Any]:
     if done.returncode:
         raise InputError(
             f'"{name}" cannot be read: {said.splitlines()[-1][:200].rstrip(".")}. Check that it is a whole '
-            f"workbook, with no password and within the limit of {limits.MOST_CELLS:,} cells."
+            f"workbook, with no password and within the limit of {limits.MOST_CELLS:,} cells. If it is text "
+            "under that name, call it .csv."
         )
     check_bytes(name, len(done.stdout))
     return list(map(json.loads, done.stdout.splitlines()))

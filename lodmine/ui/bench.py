@@ -161,6 +161,8 @@ class Bench:
         run = self.project.run
         if run is None:
             self.require("links")
+            if (job := self.jobs.get(RUN)) and job.error and not job.cancelled:
+                st.page_link(page("data"), label="Check the table and the graph")
             missing("Nothing has been compared yet.", "compare")
         return run, self.project.results(run)
 

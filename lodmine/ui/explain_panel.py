@@ -35,6 +35,7 @@ _MOST_ERRORS = 200
 _MOST_MEMBERS = 200
 _MARKED = 5
 _NEAREST_NAMED = 3
+_READING = "A fact that a row lacks is 0, and a missing number counts as the mean."
 
 _predictions = lru_cache(maxsize=4)(views.predictions)
 
@@ -84,12 +85,14 @@ class Explained:
             cell = replace(cell, learner=LearnerChoice(name, name))
         learner, names = self._need("model", Explainer.readable_model, cell=cell)
         if not target.classes:
-            st.caption("Fitted on all rows. The first rule whose conditions hold gives the prediction.")
+            st.caption(
+                "Fitted on all rows. The first rule whose conditions hold gives the prediction. " + _READING
+            )
             st.code(learner.describe(names), None)
             return
         st.caption(
             "Fitted on all rows. Each end shows its class, and how many of the rows that reach it are "
-            "of that class."
+            f"of that class. {_READING}"
         )
         chart(explanations.tree(learner.nodes_, names, target.classes), "tree")
         with st.expander("The whole tree, as text"):
@@ -202,10 +205,10 @@ class Explained:
             else:
                 st.info(otherwise)
         with right:
-            marked, choice = (
-                [weight.feature for weight in weights[:_MARKED]],
-                self.result.cell.features.choice,
-            )
+            choice = self.result.cell.features.choice
+            if choice is None:
+                return
+            marked = [weight.feature for weight in weights[:_MARKED]]
             table_row = int(self.results.target.rows[row])
             draw_surroundings(self.bench, table_row, choice, marked, "The triples behind it", self.process)
 

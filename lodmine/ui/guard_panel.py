@@ -29,6 +29,8 @@ def own_columns(bench: Bench) -> None:
         key="own-columns",
         placeholder="None",
     )
+    for note in bench.need("own columns", lambda pipeline: pipeline.own_table.notes):
+        st.warning(plain(note))
     for name, evidence in leaking.items():
         _switch(bench, f"the column “{name}”", evidence, name, name in process.leaks.allow, column=True)
 

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from lodmine.errors import plural
+from lodmine.errors import listing, plural
 from lodmine.evaluation import views
 from lodmine.process.description import Process
 from lodmine.process.suspects import MOST_SUSPECTS, names_with_kinds, suspects
 from lodmine.table.write import table_bytes
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import anchor, download
+from lodmine.ui.text import plain
 
 ranked_rows = lru_cache(maxsize=4)(views.outliers)
 
@@ -37,6 +38,12 @@ def suspect_links(bench: Bench, process: Process) -> None:
             st.html(
                 _suspects_html(found.listed, [spec.column for spec in bench.pipeline(process).link_specs])
             )
+        if len(found.dangling):
+            ends = found.dangling["unknown end"]
+            with st.container(horizontal=True, vertical_alignment="center"):
+                said = f"Not checked, as the graph says nothing of what they are: {plural(len(ends), 'end')}"
+                st.warning(plain(f"{said}, {listing(ends, 3)}."))
+                download("Download these", "unknown-ends.csv", partial(table_bytes, found.dangling, ".csv"))
 
 
 def _suspects_html(listed: pd.DataFrame, ends: list[str]) -> str:

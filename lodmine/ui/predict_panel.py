@@ -54,10 +54,13 @@ def show(bench: Bench) -> None:
         st.caption(plain(note))
     unlinked = frame[~frame["linked"]]
     if len(unlinked):
-        numbers = listing((str(row + 1) for row in unlinked.index), 8).replace('"', "")
+        first = bench.pipeline(process).link_specs[0].column
+        cells = listing((cell[:40] for cell in new.text[new.column(first)][unlinked.index]), 8)
         st.warning(
-            f"{plural(len(unlinked), 'row')} of {len(frame):,} did not link (number {numbers}), so the graph "
-            "adds nothing to the prediction there. Check the spelling, or add RDF files that describe them."
+            plain(
+                f"{plural(len(unlinked), 'row')} of {len(frame):,} did not link ({cells}), so the graph adds "
+                "nothing to the prediction there. Check the spelling, or add RDF files that describe them."
+            )
         )
     st.dataframe(frame.head(_PREVIEW_ROWS), hide_index=True, placeholder="")
     table_downloads(f"{file_stem(bench)}-predictions", frame, frame.shape[1], new)

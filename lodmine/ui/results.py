@@ -23,7 +23,7 @@ from lodmine.process.project import Record
 from lodmine.store import digest
 from lodmine.table.cells import distinct_names
 from lodmine.ui.bench import Bench, part
-from lodmine.ui.controls import action, chart
+from lodmine.ui.controls import action, chart, pick
 from lodmine.ui.outlier_panel import oddest_rows, ranked_rows
 from lodmine.ui.text import age, callout, plain
 
@@ -120,7 +120,10 @@ def notes(results: Results) -> None:
     if len(results.judged):
         st.caption(plain(f"{len(results.target):,} rows, with scores from {results.protocol}."))
     else:
-        st.caption("To learn which combination ranks best, give some rows a known verdict on the Data page.")
+        st.caption(
+            "To learn which combination ranks best, bring the rows as a table with a column that marks some as "
+            "wrong or right, and choose it on the Data page."
+        )
     if results.verdict.best:
         best = results.scores_of(results.metric).iloc[results.cells.index(results.verdict.best)]
         said = (
@@ -136,6 +139,7 @@ def notes(results: Results) -> None:
 
 
 def pick_cell(results: Results, key: str) -> CellResult:
+    """The choice holds on all pages, so that the model that is applied is the one that was looked at."""
     ranked, metric = results.ranked, results.metric
     means = dict(zip(results.cells, results.scores_of(metric)["mean"], strict=True))
     titles = [
@@ -144,9 +148,17 @@ def pick_cell(results: Results, key: str) -> CellResult:
         else result.cell.title
         for result in ranked
     ]
-    return ranked[
-        titles.index(st.selectbox("Combination", titles, key=key, label_visibility="collapsed", width=560))
-    ]
+    among, chosen = st.session_state.get("combination", (None, None))
+    chosen = pick(
+        "Combination",
+        chosen if among == titles else titles[0],
+        titles,
+        lambda title: st.session_state.update(combination=(titles, title)),
+        key=key,
+        label_visibility="collapsed",
+        width=560,
+    )
+    return ranked[titles.index(chosen)]
 
 
 @st.fragment

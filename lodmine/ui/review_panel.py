@@ -148,7 +148,7 @@ def _decide(bench: Bench, position: int, table: Table, links: Links, row: int) -
     if match.state == "unsure" and not sought:
         st.caption("No candidate is sure enough, so this cell stays unlinked until you accept one.")
     if not found:
-        st.caption("Nothing like that is in the graph. Try another spelling, or a part of the name.")
+        st.caption("Nothing like that is in the graph. Try another spelling, or one whole word of the name.")
     for candidate, description in found:
         is_linked = candidate.iri in linked
         card = st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False)

@@ -24,7 +24,11 @@ from lodmine.ui.visitor import is_empty
 _EXAMPLE_PATIENCE = 2.0
 _MOST_LISTED = 30
 _SAMPLED_ROWS = 100
-_SAME_AS = "SELECT ?source ?target WHERE { ?source owl:sameAs ?target }"
+# owl:sameAs holds both ways. Sorting the ends puts each data set on one side, however a link was written.
+_SAME_AS = """SELECT DISTINCT ?first ?second WHERE {
+  { ?first owl:sameAs ?second } UNION { ?second owl:sameAs ?first }
+  FILTER (STR(?first) < STR(?second))
+}"""
 
 
 def follow_example_link(bench: Bench) -> None:
@@ -123,7 +127,7 @@ def _check_links(bench: Bench, files: list[UploadedFile]) -> None:
     project = bench.visitor.empty()
     rows = {"path": kept(project, tables)[0]} if tables else {"query": _SAME_AS}
     graph = {"files": kept(project, graphs), "exclude": ["owl:sameAs"] * (not tables)}
-    ends = ["source", "target"]
+    ends = ["first", "second"]
     if tables:
         text = read_table(project.inside(rows["path"])).text.head(_SAMPLED_ROWS)
         ends = [name for name in text if any(looks_like_iri(cell, {}) for cell in text[name])]

@@ -41,13 +41,26 @@ def test_rows_without_a_target_or_with_a_rare_one_are_left_out_and_reported():
 
 
 def test_the_positive_class_is_the_rarest_unless_chosen():
-    cells = ["a", "b", "b", "c", "c"]
+    cells = list("aabbbccc")
     assert target(cells).positive == 0
     assert target(cells, positive="C").positive == 2
 
 
+def test_a_class_of_one_row_is_named_and_gets_no_curve():
+    found = target([*"aabbb", "n/a"])
+    assert found.positive == 0
+    assert 'cannot be both learnt and tested: "n/a"' in found.notes[0]
+
+
+def test_classes_that_are_one_number_are_merged_with_a_note():
+    text = pd.DataFrame({"y": ["1.1", "1.1", "1.10", "2", "2"]})
+    found = read_target(Table(text.astype(float), text), "y", "classification")
+    assert found.classes == ("1.1", "2")
+    assert '"1.10" and "1.1" are one number' in found.notes[0]
+
+
 def test_outliers_keep_rows_without_a_verdict():
-    found = target(["true", None, "0", "1"], "outliers")
+    found = target(["true", None, "0", "Wrong"], "outliers")
     np.testing.assert_array_equal(found.values, [1, np.nan, 0, 1])
 
 

@@ -38,9 +38,11 @@ def test_a_crossed_link_comes_before_a_right_one_between_rare_things(tmp_path):
     assert (first["row"], first["kind 1"], first["kind 2"]) == (84, "Stadt", "River")
     assert first["misfit"] == pytest.approx(1, abs=0.03)
     assert first["reason"] == (
-        "The theirs end has “type: River”, and lacks “type: Town”, unlike the partners of similar ours ends."
+        "The second end has “type: River”, and lacks “type: Town”. "
+        "That is unusual for a link with such a first end."
     )
-    assert (found.listed["misfit"][1:] < 0.05).all()
+    assert len(found.listed) == 1
+    assert found.dangling.to_numpy().tolist() == [[1, "http://e/b0"]]
     assert found.checked == 83
     assert np.isnan(found.auc)
 

@@ -210,7 +210,7 @@ def test_what_cannot_fit_is_refused_with_the_way_out(tangled, monkeypatch):
     monkeypatch.setattr(memory, "LEAST_ROOM", 0)
     with room_of(5_000):
         dump = streamed(tangled)
-        with pytest.raises(InputError, match=r"whole graph.*allow at least 301 MB"):
+        with pytest.raises(InputError, match=r"whole graph.*try 301 MB"):
             graph_around(dump, ROWS, needs_of(Choice("wl", {"incoming": True, "inference": True})))
         with pytest.raises(InputError, match="Take fewer rows"):
             graph_around(dump, ROWS, needs_of(Choice("wl", {"depth": 3})))

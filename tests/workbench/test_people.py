@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from scripts.pictures import IMAGES, walk
 from tests import villages
-from tests.workbench.driving import box, bring, download, press, settle, tick, upload, visit
+from tests.workbench.driving import box, bring, choose, download, press, settle, tick, upload, visit
 
 
 def test_the_tutorial_can_be_followed_and_shows_what_it_says(page, address, tmp_path):
@@ -37,9 +37,9 @@ def crossed_links(folder):
 
 
 def test_a_publisher_leaves_with_suspects_and_their_reasons(page, address, tmp_path):
-    same = (
-        "<" + crossed_links(tmp_path).agg("> <http://www.w3.org/2002/07/owl#sameAs> <".join, axis=1) + "> ."
-    )
+    pairs = crossed_links(tmp_path).to_numpy().tolist()
+    written = [*pairs[:50], *(pair[::-1] for pair in pairs[40:]), ["http://e/ours0", "http://e/theirs-gone"]]
+    same = (f"<{one}> <http://www.w3.org/2002/07/owl#sameAs> <{other}> ." for one, other in written)
     (tmp_path / "links.nt").write_text("\n".join(same))
     page.goto(address)
     upload(page, "link-files", *(tmp_path / name for name in ("links.nt", "ours.ttl", "theirs.ttl")))
@@ -50,6 +50,18 @@ def test_a_publisher_leaves_with_suspects_and_their_reasons(page, address, tmp_p
     first = pd.read_csv(download(page, "Download the suspects", tmp_path)).iloc[0]
     assert (first["iri 1"], first["iri 2"]) == ("http://e/ours59", "http://e/theirs59")
     assert "lacks" in first["reason"]
+    expect(page.get_by_text("Of 60 links with two known ends")).to_be_visible()
+    expect(page.get_by_test_id("stAlert").filter(has_text="Not checked")).to_contain_text("theirs-gone")
+
+
+def test_the_combination_that_was_explained_is_the_one_that_is_applied(page, address):
+    page.goto(f"{address}/?example=countries")
+    press(page, "See why")
+    choose(page, "Combination", "Values · TF-IDF · k-NN")
+    press(page, "Use it")
+    expect(page.get_by_role("combobox", name="Combination")).to_have_value(
+        re.compile("Values · TF-IDF · k-NN")
+    )
 
 
 def test_a_table_of_links_gets_both_its_ends_linked(page, address, tmp_path):
