@@ -18,5 +18,5 @@ with st.container():
 with top:
     onward("apply", "Use it")
 
-explained = Explained(bench, bench.project.read(run.process), results, pick_cell(results, "explained"))
+explained = Explained(bench, bench.project.read(run.process), results, pick_cell(bench, results, "explained"))
 lazy_tabs(explained.tabs(), key="explain-tab")

@@ -9,8 +9,8 @@ from lodmine.arrays import Floats, Ints
 from lodmine.errors import InputError, listing, plural, unknown
 from lodmine.features.labels import Labels
 from lodmine.options import UNSUPERVISED, Task
-from lodmine.table.cells import is_mostly_numbers, stray_cells
 from lodmine.table.read import Table
+from lodmine.table.strays import is_mostly_numbers, no_numbers
 
 MOST_CLASSES = 500
 _VERDICTS = {"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0, "": np.nan}
@@ -123,7 +123,7 @@ def _numbers(table: Table, column: str) -> pd.Series:
     if table.frame[column].dtype.kind in "iufb":
         numbers = table.frame[column].astype(float)
         return numbers.where(np.isfinite(numbers))
-    odd = stray_cells(table.text[column])
+    odd = no_numbers(table.text[column])
     cause = f'row {odd.index[0] + 1} has "{odd.iloc[0]}"' if len(odd) else "its cells are not written alike"
     raise InputError(
         f'Regression needs numbers in "{column}", but {cause}. Mend that, or choose classification.'

@@ -24,8 +24,9 @@ from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.featuring import Leaks
 from lodmine.process.pipeline import Pipeline
 from lodmine.store import digest
-from lodmine.table.cells import MISSING_MARKS, cell_text, distinct_names, stray_cells, with_columns
+from lodmine.table.cells import MISSING_MARKS, cell_text, distinct_names, number_readings, with_columns
 from lodmine.table.read import Table
+from lodmine.table.strays import no_numbers
 from lodmine.table.write import Wide
 
 
@@ -181,27 +182,48 @@ def _blocks(
             blocks += extended.count(spec, [*old.iris, *fresh.iris], variant.choice, leaks)
     if variant.columns:
         columns = pipeline.kept_columns(leaks)
-        blocks += own_columns(_stacked(pipeline.own_table, new, columns), columns)
+        blocks += own_columns(_stacked(pipeline, new, columns), columns)
     return blocks
 
 
-def _stacked(old: Table, new: Table, columns: Sequence[str]) -> Table:
-    frames, texts = {}, {}
+def _stacked(pipeline: Pipeline, new: Table, columns: Sequence[str]) -> Table:
+    old, frames, texts = pipeline.own_table, {}, {}
     for column in columns:
-        cells, text = new.frame[new.column(column)], new.text[new.column(column)]
-        if old.is_numeric(column) and text.str.lower().isin(MISSING_MARKS).all():
-            cells = pd.Series(np.nan, cells.index)
+        cells, text = _read_alike(pipeline, column, new)
         frames[column] = pd.concat([old.frame[column], cells], ignore_index=True)
         texts[column] = pd.concat([old.text[column], text], ignore_index=True)
     stacked = Table(pd.DataFrame(frames), pd.DataFrame(texts))
     for column in columns:
-        if as_numbers(old, column) is not None and as_numbers(stacked, column) is None:
-            kind = "numbers" if old.is_numeric(column) else "dates"
-            cells = new.text[new.column(column)]
-            odd = stray_cells(cells) if old.is_numeric(column) else cells[:0]
-            where = f': row {odd.index[0] + 1} has "{odd.iloc[0]}"' if len(odd) else ""
-            raise InputError(
-                f'"{column}" holds {kind} in the training table, but text in the new rows{where}. '
-                "Mend or empty such cells."
-            )
+        _check_alike(old, stacked, column)
     return stacked
+
+
+def _check_alike(old: Table, stacked: Table, column: str) -> None:
+    """Numbers, dates and booleans must stay what they are, or the model would know none of the new values."""
+    fresh = stacked.text[column].iloc[len(old) :].reset_index(drop=True)
+    if old.frame[column].dtype.kind == "b":
+        odd = fresh[~fresh.str.lower().isin(["true", "false", *MISSING_MARKS])]
+        is_alike = odd.empty
+    else:
+        odd = no_numbers(fresh) if old.is_numeric(column) else fresh[:0]
+        is_alike = as_numbers(old, column) is None or as_numbers(stacked, column) is not None
+    if not is_alike:
+        usual = next(iter(old.text[column][old.frame[column].notna()]), "")
+        where = f': row {odd.index[0] + 1} has "{odd.iloc[0]}"' if len(odd) else ""
+        raise InputError(
+            f'"{column}" holds values like "{usual}" in the training table, but other text in the new '
+            f"rows{where}. Write such cells alike, or empty them."
+        )
+
+
+def _read_alike(pipeline: Pipeline, column: str, new: Table) -> tuple[pd.Series, pd.Series]:
+    """A column of new rows, typed and as text. What counted as missing in the training table does so here."""
+    old, (cells, text) = pipeline.own_table, (part[new.column(column)] for part in (new.frame, new.text))
+    if as_numbers(old, column) is None or new.is_numeric(new.column(column)):
+        return cells, text
+    strays = pipeline.table.text[column][old.text[column] == ""]
+    text = text.mask(text.isin(strays) | text.str.lower().isin(MISSING_MARKS), "")
+    readings = list(number_readings(text).values())
+    if readings and readings[0].equals(readings[-1]):
+        return readings[0], text
+    return pd.Series(np.nan, text.index) if (text == "").all() else cells, text

@@ -14,7 +14,7 @@ from lodmine.evaluation.leaks import Leak, column_leaks, find_leaks, without_lea
 from lodmine.evaluation.results import Finding
 from lodmine.features.block import Block
 from lodmine.features.choice import Choice
-from lodmine.features.columns import own_columns, without_strays
+from lodmine.features.columns import own_columns
 from lodmine.features.counting import RowEntities, RowIris, check_patterns, count_rows, of_link
 from lodmine.features.needs import needs_of
 from lodmine.graph.dump import Dump
@@ -27,6 +27,7 @@ from lodmine.progress import silent
 from lodmine.sources.source import Source, graph_around, without_predicates
 from lodmine.store import Arrays, array_digest, digest, pack_json, unpack_json
 from lodmine.table.read import Table
+from lodmine.table.strays import without_strays
 
 
 @dataclass(frozen=True)

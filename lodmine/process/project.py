@@ -53,6 +53,8 @@ class Manifest(BaseModel):
     title: str
     process: str
     runs: tuple[Record, ...] = ()
+    combination: str | None = None
+    """The cell of the last run that was chosen to be explained and applied."""
     new_rows: str | None = None
     new_graphs: tuple[str, ...] = ()
     """The files that were last brought to be scored."""
@@ -134,7 +136,7 @@ class Project:
         record = self.record(process, results.pack()).model_copy(update={"seconds": seconds})
         with self._lock:
             others = [run for run in self.manifest.runs if run.process != record.process or run.stale]
-            self.update(runs=(*others, record))
+            self.update(runs=(*others, record), combination=None)
 
     def record(self, process: Process, arrays: Arrays) -> Record:
         name = f"arrays/{digest({key: array_digest(array) for key, array in arrays.items()})}.npz"

@@ -32,6 +32,7 @@ from lodmine.store import digest
 MOST_SUSPECTS = 200
 _LEAST_MISFIT = 0.1
 _PEERS = 20
+LEAST_CHECKED = _PEERS + 1
 _KIND_SETS = ("types", "rel_in", "rel_out", "rel_in_out")
 _FACTS_NAMED = 2
 _ACROSS = {"first": "second", "second": "first"}
@@ -132,30 +133,56 @@ def _find(pipeline: Pipeline, kinds: Sequence[Choice]) -> Suspects | None:
     facts = [as_rows(sparse.hstack([block.matrix for block in end]) > 0)[target.rows] for end in blocks]
     described = np.array([np.diff(end.indptr) > 0 for end in facts])
     checked = np.flatnonzero(described.all(axis=0))
-    if len(checked) <= _PEERS:
-        return None
-    pipeline.progress("Holding the links' ends against each other", 0, 0)
-    ends = [_End(its_blocks, end[checked]) for its_blocks, end in zip(blocks, facts, strict=True)]
-    misfits = np.array([ends[0].misfit(ends[1]), ends[1].misfit(ends[0])]).round(12)
-    scores = misfits.mean(axis=0)
-    worst = np.argsort(-scores, kind="stable")[: min(MOST_SUSPECTS, (scores >= _LEAST_MISFIT).sum())]
-
-    rows = target.rows[checked[worst]]
-    listed = pd.DataFrame({"rank": np.arange(1, len(rows) + 1), "row": rows + 1, "misfit": scores[worst]})
-    for number, (spec, links) in enumerate(linked, 1):
-        parts = [f"{part} {number}" for part in ("name", "kind", "iri")]
-        listed[parts] = pd.DataFrame(_described(pipeline, spec, links, rows.tolist()), columns=parts)
-    reasons = [_reasons(ends[at], ends[1 - at], worst, side) for at, side in enumerate(_ACROSS)]
-    listed["reason"] = np.where(misfits[0, worst] > misfits[1, worst], *reasons)
-    verdicts = target.values[checked]
-    known = ~np.isnan(verdicts)
-    if known.any():
-        listed["verdict"] = pd.Series(verdicts[worst]).map({1.0: "wrong", 0.0: "right"})
-    auc = roc_auc_score(verdicts[known], scores[known]) if len(set(verdicts[known])) == 2 else np.nan
     cells = pipeline.table.text[[links.column for _, links in linked]].to_numpy()[target.rows]
     lacking, side = np.nonzero(~described.T)
     dangling = pd.DataFrame({"row": target.rows[lacking] + 1, "unknown end": cells[lacking, side]})
+    if len(checked) < LEAST_CHECKED:
+        return Suspects(pd.DataFrame(), len(checked), np.nan, dangling)
+
+    pipeline.progress("Holding the links' ends against each other", 0, 0)
+    groups = _by_data_sets([links for _, links in linked], target.rows[checked])
+    judged = pd.concat(_judged(blocks, facts, checked[group]) for group in groups).sort_index()
+    worst = judged.dropna().sort_values("misfit", ascending=False, kind="stable").head(MOST_SUSPECTS)
+    rows = target.rows[worst.index]
+    listed = pd.DataFrame(
+        {"rank": np.arange(1, len(rows) + 1), "row": rows + 1, "misfit": worst["misfit"].array}
+    )
+    for number, (spec, links) in enumerate(linked, 1):
+        parts = [f"{part} {number}" for part in ("name", "kind", "iri")]
+        listed[parts] = pd.DataFrame(_described(pipeline, spec, links, rows.tolist()), columns=parts)
+    listed["reason"] = worst["reason"].array
+    verdicts = target.values[checked]
+    known = ~np.isnan(verdicts)
+    if known.any():
+        listed["verdict"] = pd.Series(target.values[worst.index]).map({1.0: "wrong", 0.0: "right"})
+    auc = (
+        roc_auc_score(verdicts[known], judged["misfit"][known]) if len(set(verdicts[known])) == 2 else np.nan
+    )
     return Suspects(listed, len(checked), float(auc), dangling)
+
+
+def _by_data_sets(ends: Sequence[Links], rows: Ints) -> list[Ints]:
+    """Positions among the rows, by the hosts at both ends: each pair of data sets has its own usual links.
+
+    A pair with too few links to be judged alone joins the commonest.
+    """
+    first, second = (each.frame["iri"].iloc[rows].str.extract("//([^/ ]*)")[0].fillna("") for each in ends)
+    pairs, _ = pd.factorize(first + " " + second)
+    sizes = np.bincount(pairs)
+    pairs[sizes[pairs] < LEAST_CHECKED] = sizes.argmax()
+    return [np.flatnonzero(pairs == pair) for pair in np.unique(pairs)]
+
+
+def _judged(blocks: Sequence[Sequence[Block]], facts: Sequence[Rows], rows: Ints) -> pd.DataFrame:
+    """The misfit of some rows among each other, with a reason for those that are suspect."""
+    ends = [_End(its_blocks, end[rows]) for its_blocks, end in zip(blocks, facts, strict=True)]
+    misfits = np.array([ends[0].misfit(ends[1]), ends[1].misfit(ends[0])]).round(12)
+    scores = misfits.mean(axis=0)
+    worst = np.argsort(-scores, kind="stable")[: min(MOST_SUSPECTS, (scores >= _LEAST_MISFIT).sum())]
+    either = [_reasons(ends[at], ends[1 - at], worst, side) for at, side in enumerate(_ACROSS)]
+    reasons = np.full(len(rows), None)
+    reasons[worst] = np.where(misfits[0, worst] > misfits[1, worst], *either)
+    return pd.DataFrame({"misfit": scores, "reason": reasons}, rows)
 
 
 def _reasons(odd: _End, other: _End, rows: Ints, side: str) -> list[str]:

@@ -142,9 +142,9 @@ def spelt(values: pd.Series, text: pd.Series) -> pd.Series:
     return text.astype(object).where(same | values.isna(), values.astype(object))
 
 
-def look_like_numbers(cells: pd.Series) -> pd.Series:
-    """Which cells are numbers under some decimal mark."""
-    forms = (_NUMBER.format(point=mark, group=groups) for mark, groups in _GROUP_MARKS.items())
+def look_like_numbers(cells: pd.Series, marks: Iterable[str] = _GROUP_MARKS) -> pd.Series:
+    """Which cells are numbers under one of these decimal marks."""
+    forms = (_NUMBER.format(point=mark, group=_GROUP_MARKS[mark]) for mark in marks)
     return _plainly_spelt(cells).str.fullmatch(f"(?:{'|'.join(forms)}){_EXPONENT}")
 
 
@@ -152,15 +152,3 @@ def _plainly_spelt(cells: pd.Series) -> pd.Series:
     for spelling, plain in _SPELLINGS.items():
         cells = cells.str.replace(spelling, plain, regex=True)
     return cells
-
-
-def is_mostly_numbers(column: pd.Series) -> bool:
-    """Whether a column of text has many different cells, of which most are numbers."""
-    cells = column[column != ""].drop_duplicates()
-    return len(cells) > 10 and bool(look_like_numbers(cells.head(1000)).mean() > 0.8)
-
-
-def stray_cells(column: pd.Series) -> pd.Series:
-    """The cells that are neither numbers nor marks of a missing one."""
-    cells = column[~column.str.lower().isin(MISSING_MARKS)]
-    return cells[~look_like_numbers(cells)]

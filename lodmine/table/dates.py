@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-_SHAPES = {
+SHAPES = {
     r"\d{4}-\d\d-\d\d.*": ("ISO8601",),
     r"\d{4}/\d\d?/\d\d?": ("%Y/%m/%d",),
     r"\d\d?\.\d\d?\.\d{4}": ("%d.%m.%Y",),
@@ -14,7 +14,7 @@ _SHAPES = {
 def dates_of(text: pd.Series) -> pd.Series | None:
     """A column's dates. None if it holds anything else, or if no cell tells the day from the month."""
     stated = text != ""
-    for shape, formats in _SHAPES.items():
+    for shape, formats in SHAPES.items():
         if text[stated].str.fullmatch(shape).all():
             readings = [pd.to_datetime(text, format=each, errors="coerce", utc=True) for each in formats]
             if len(readings) > 1:

@@ -10,7 +10,7 @@ import streamlit as st
 from lodmine.errors import listing, plural
 from lodmine.evaluation import views
 from lodmine.process.description import Process
-from lodmine.process.suspects import MOST_SUSPECTS, names_with_kinds, suspects
+from lodmine.process.suspects import LEAST_CHECKED, MOST_SUSPECTS, names_with_kinds, suspects
 from lodmine.table.write import table_bytes
 from lodmine.ui.bench import Bench, part
 from lodmine.ui.controls import anchor, download
@@ -26,14 +26,25 @@ def suspect_links(bench: Bench, process: Process) -> None:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Suspect links", anchor=False, width="stretch")
-            download("Download the suspects", "suspects.csv", partial(table_bytes, found.listed, ".csv"))
+            download(
+                "Download the suspects",
+                "suspects.csv",
+                partial(table_bytes, found.listed, ".csv"),
+                disabled=found.listed.empty,
+            )
+        links = f"{plural(found.checked, 'link')} with two known ends"
         judged = "" if np.isnan(found.auc) else f" Against the known verdicts, it has AUC {found.auc:.3f}."
-        st.caption(
-            f"Of {plural(found.checked, 'link')} with two known ends, those whose ends fit each other "
-            f"least. This order needs no learner.{judged}"
-            if len(found.listed)
-            else f"In all {plural(found.checked, 'link')} with two known ends, the ends fit each other."
-        )
+        if found.checked < LEAST_CHECKED:
+            st.warning(
+                f"The graph has {links}, and it takes {LEAST_CHECKED} to tell what is usual. Add the RDF files "
+                "that describe both ends on the Data page, and run again."
+            )
+        elif len(found.listed):
+            st.caption(
+                f"Of {links}, those whose ends fit each other least. This order needs no learner.{judged}"
+            )
+        else:
+            st.caption(f"In all {links}, the ends fit each other.")
         if len(found.listed):
             st.html(
                 _suspects_html(found.listed, [spec.column for spec in bench.pipeline(process).link_specs])

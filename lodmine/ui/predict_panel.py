@@ -30,7 +30,7 @@ def show(bench: Bench) -> None:
     run, results = bench.last_run()
     staleness(bench, run)
     process = bench.project.read(run.process)
-    cell = pick_cell(results, "applied").cell
+    cell = pick_cell(bench, results, "applied").cell
     if results.verdict.best and not results.verdict.beats_baseline:
         st.warning(
             "The clusters overlap, so a new row's cluster is only a rough guide."

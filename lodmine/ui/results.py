@@ -138,27 +138,28 @@ def notes(results: Results) -> None:
         st.caption(plain(note))
 
 
-def pick_cell(results: Results, key: str) -> CellResult:
+def pick_cell(bench: Bench, results: Results, key: str) -> CellResult:
     """The choice holds on all pages, so that the model that is applied is the one that was looked at."""
     ranked, metric = results.ranked, results.metric
     means = dict(zip(results.cells, results.scores_of(metric)["mean"], strict=True))
-    titles = [
-        f"{result.cell.title} — {metric.title} {metric.text(means[result])}"
+    by_name = {result.cell.name: result for result in ranked}
+    titles = {
+        name: f"{result.cell.title} — {metric.title} {metric.text(means[result])}"
         if len(results.judged)
         else result.cell.title
-        for result in ranked
-    ]
-    among, chosen = st.session_state.get("combination", (None, None))
+        for name, result in by_name.items()
+    }
+    chosen = bench.project.manifest.combination
     chosen = pick(
         "Combination",
-        chosen if among == titles else titles[0],
+        chosen if chosen in by_name else ranked[0].cell.name,
         titles,
-        lambda title: st.session_state.update(combination=(titles, title)),
+        lambda name: bench.project.update(combination=name),
         key=key,
         label_visibility="collapsed",
         width=560,
     )
-    return ranked[titles.index(chosen)]
+    return by_name[chosen]
 
 
 @st.fragment
@@ -166,7 +167,7 @@ def closer(bench: Bench, process: Process, results: Results) -> None:
     with st.container(border=True), part():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("A closer look", anchor=False, width="stretch")
-            result = pick_cell(results, "closer")
+            result = pick_cell(bench, results, "closer")
             positive = _positive(results)
         figures = _close_look(results, result, positive) if len(results.judged) else {}
         for column, (title, figure) in zip(

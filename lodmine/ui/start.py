@@ -24,10 +24,14 @@ from lodmine.ui.visitor import is_empty
 _EXAMPLE_PATIENCE = 2.0
 _MOST_LISTED = 30
 _SAMPLED_ROWS = 100
-# owl:sameAs holds both ways. Sorting the ends puts each data set on one side, however a link was written.
+# owl:sameAs holds both ways. Sorting the ends puts each data set on one side, however a link was written
+# and whether it has http or https.
 _SAME_AS = """SELECT DISTINCT ?first ?second WHERE {
   { ?first owl:sameAs ?second } UNION { ?second owl:sameAs ?first }
-  FILTER (STR(?first) < STR(?second))
+  FILTER (isIRI(?first) && isIRI(?second))
+  BIND (CONCAT(STRAFTER(STR(?first), ":"), " ", STR(?first)) AS ?one)
+  BIND (CONCAT(STRAFTER(STR(?second), ":"), " ", STR(?second)) AS ?other)
+  FILTER (?one < ?other)
 }"""
 
 
@@ -67,7 +71,9 @@ def own_table(bench: Bench) -> None:
 
 def link_check(bench: Bench) -> None:
     st.subheader("Your links, checked", anchor=False)
-    label = "RDF files about both ends. The links are their `owl:sameAs`, or a table with two columns of IRIs"
+    label = (
+        "RDF files about both ends. The links are their `owl:sameAs` between IRIs, or a table's two columns"
+    )
     upload(label, partial(_check_links, bench), key="link-files", several=True)
     if st.session_state.pop("checking", False):
         bench.run()

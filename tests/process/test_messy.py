@@ -9,7 +9,7 @@ from lodmine.errors import InputError
 from lodmine.features.choice import Choice
 from lodmine.process import apply
 from lodmine.process.insight import Explainer
-from lodmine.table.read import read_table
+from lodmine.table.read import Table, read_table
 from tests.process.test_pipeline import Farm
 
 BY_AGE = {"table": {"target": "price", "columns": ["age"]}, "evaluate": {"learners": ["m5rules"]}}
@@ -24,14 +24,36 @@ def with_cell(rows, column, cell):
     return rows.assign(**{column: rows[column].astype(str).mask(rows.index == 6, cell)})
 
 
-@pytest.mark.parametrize("stray", ["ca. 8", "n.a.", "7.6*", "unknown"])
+@pytest.mark.parametrize("stray", ["ca. 8", "n.a.", "7.6*", "7,6", "080"])
 def test_a_stray_cell_in_an_own_column_counts_as_an_empty_one(farm, stray):
     empty = farm.pipeline(rows=with_cell(farm.rows, "age", ""), **BY_AGE).results()
     pipeline = farm.pipeline(rows=with_cell(farm.rows, "age", stray), **BY_AGE)
     results = pipeline.results()
     assert results.scores["mean"].equals(empty.scores["mean"])
     assert f'"age" holds numbers, but row 7 has "{stray}"' in " ".join(results.notes)
-    assert len(lodmine.predict(pipeline.process, farm.rows.head(3))) == 3
+    assert len(lodmine.predict(pipeline.process, farm.folder / "animals.csv")) == 60
+
+
+@pytest.mark.parametrize("stray", ["n/a", "unknown", "1966", "01.05.1966"])
+def test_so_does_one_among_dates(farm, stray):
+    given = {"table": {"target": "price", "columns": ["born"]}, "evaluate": {"learners": ["ridge"]}}
+    empty = farm.pipeline(rows=with_cell(farm.rows, "born", ""), **given).results()
+    pipeline = farm.pipeline(rows=with_cell(farm.rows, "born", stray), **given)
+    assert pipeline.results().scores["mean"].equals(empty.scores["mean"])
+    assert f'holds dates, but row 7 has "{stray}"' in pipeline.own_table.notes[0]
+    assert len(apply.predict(pipeline, pipeline.cells[1], pipeline.table)) == 60
+
+
+def test_a_column_of_text_that_never_repeats_is_noted(farm):
+    [note] = farm.pipeline(table={"columns": ["name", "colour"]}).own_table.notes
+    assert note.startswith('"name" is text with another value in most rows')
+
+
+def test_new_rows_must_write_booleans_as_booleans(farm):
+    rows = farm.rows.assign(age=farm.rows["age"] > 6)
+    pipeline = farm.pipeline(rows=rows, **BY_AGE)
+    with pytest.raises(InputError, match='row 7 has "yes"'):
+        apply.predict(pipeline, pipeline.cells[1], Table.of(with_cell(rows, "age", "yes")))
 
 
 def test_codes_with_a_leading_zero_stay_text(farm):

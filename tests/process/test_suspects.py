@@ -13,9 +13,9 @@ from lodmine.process.suspects import names_with_kinds, suspects
 ENDS = [{"column": name, "method": "iri"} for name in ("ours", "theirs")]
 
 
-def linking(folder, kinds, links=ENDS):
+def linking(folder, kinds, links=ENDS, hosts="e"):
     """A pipeline for links from things of one kind to things of another. An end of no kind is unknown."""
-    rows = [[f"http://e/{side}{at}" for side in "ab"] for at in range(len(kinds))]
+    rows = [[f"http://e/a{at}", f"http://{hosts[at % len(hosts)]}/b{at}"] for at in range(len(kinds))]
     triples = (
         f"<{iri}> a <http://e/{kind}> ."
         for row, pair in zip(rows, kinds, strict=True)
@@ -49,6 +49,17 @@ def test_a_crossed_link_comes_before_a_right_one_between_rare_things(tmp_path):
 
 def test_links_that_all_fit_give_no_suspects(tmp_path):
     assert suspects(linking(tmp_path, [("Stadt", "Town"), ("Fluss", "River")] * 30)).listed.empty
+
+
+def test_links_to_two_data_sets_are_each_judged_among_their_own(tmp_path):
+    kinds = [("Stadt", "Town"), ("Stadt", "Ville")] * 30 + [("Fluss", "River"), ("Fluss", "Fleuve")] * 30
+    found = suspects(linking(tmp_path, [*kinds, ("Stadt", "Town"), ("Stadt", "Fleuve")], hosts="ef"))
+    assert found.listed["row"].tolist() == [122]
+
+
+def test_too_few_known_ends_are_counted_and_not_judged(tmp_path):
+    found = suspects(linking(tmp_path, [("Stadt", "Town")] * 5 + [("Stadt", None)] * 30))
+    assert (found.checked, len(found.dangling), len(found.listed)) == (5, 30, 0)
 
 
 def test_rows_with_one_link_have_no_ends_to_compare(tmp_path):

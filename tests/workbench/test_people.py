@@ -59,6 +59,7 @@ def test_the_combination_that_was_explained_is_the_one_that_is_applied(page, add
     press(page, "See why")
     choose(page, "Combination", "Values · TF-IDF · k-NN")
     press(page, "Use it")
+    page.reload()
     expect(page.get_by_role("combobox", name="Combination")).to_have_value(
         re.compile("Values · TF-IDF · k-NN")
     )
