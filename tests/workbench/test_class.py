@@ -89,15 +89,16 @@ def test_a_second_run_of_one_visitor_shows_its_place_and_lets_others_pass(new_pa
 
 
 def test_large_downloads_that_differ_in_one_cell_reach_their_own_visitors(new_page, shared, tmp_path):
-    for secret in ("mine", "hers"):
+    pages = {"mine": new_page(), "hers": new_page()}
+    for secret, page in pages.items():
         files = homework(tmp_path / secret, 0)
         table = pd.read_csv(files[1]).assign(remark="x" * 40_000, secret="none")
         table.loc[10, "secret"] = secret  # in none of the samples by which Streamlit tells files apart
         table.to_csv(files[1], index=False)
-        page = new_page()
         page.goto(shared)
         upload(page, "project-file", *files)
         visit(page, "Apply")
+    for secret, page in pages.items():  # with no drawing between them, which would clear the first away
         assert pd.read_csv(download(page, "Links as CSV", tmp_path))["secret"][10] == secret
 
 
