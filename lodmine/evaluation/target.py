@@ -13,8 +13,11 @@ from lodmine.table.read import Table
 from lodmine.table.strays import is_mostly_numbers, no_numbers
 
 MOST_CLASSES = 500
-_VERDICTS = {"1": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "false": 0.0, "no": 0.0, "": np.nan}
-_VERDICTS |= {"wrong": 1.0, "right": 0.0}
+_VERDICTS = {
+    **dict.fromkeys(["1", "true", "yes", "wrong"], 1.0),
+    **dict.fromkeys(["0", "false", "no", "right"], 0.0),
+    "": np.nan,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +94,8 @@ def read_target(
             'classes. Choose another column, predict it as a number, or drop rare values with "min_count".'
         )
     classes = tuple(map(str, levels))
-    respelt = table.text[column].iloc[rows][lambda text: text != stated.iloc[rows]]
-    if table.is_numeric(column) and len(respelt):
+    written = table.text[column].iloc[rows]
+    if table.is_numeric(column) and len(respelt := written[written != stated.iloc[rows]]):
         notes += (
             f'"{respelt.iloc[0]}" and "{stated[respelt.index[0]]}" are one number, and so one class. '
             "To keep such classes apart, put a letter before each.",

@@ -51,7 +51,7 @@ def report(pipeline: Pipeline, results: Results, title: str, further: Tables | N
     sections = dict(zip(figures, as_html(list(figures.values())), strict=True))
     if figures:
         sections = {"Scores": ScoreTable.of(results, results.metric).html()} | sections
-    for heading, frame in (further or tables(pipeline, results)).items():
+    for heading, frame in (tables(pipeline, results) if further is None else further).items():
         sections[heading] = table_html(frame)
     sections["Kept out of the features"] = _list(f"{each.what}: {each.evidence}" for each in results.findings)
     sections["Notes"] = _list([*results.notes, *results.failures])

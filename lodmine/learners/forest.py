@@ -77,8 +77,9 @@ def _grow(rows: Rows, target: Floats, weights: Floats, count: int, seed: int) ->
             columns, seen = None, whole
             if is_sampled:  # each node pays for every column, and a sample leaves most of them empty
                 taken = np.flatnonzero(times)
-                columns = np.union1d(features[taken].indices, np.zeros(1, np.int32))
-                seen = _quickest_form(features[taken][:, columns])
+                sample = features[taken]
+                columns = np.union1d(sample.indices, np.zeros(1, np.int32))
+                seen = _quickest_form(sample[:, columns])
             tried = int(features.shape[1] ** 0.5) * seen.shape[1] // features.shape[1]
             tree = DecisionTreeRegressor(max_features=max(tried, 1), random_state=random)
             tree.fit(seen, target[taken], sample_weight=(times * weights)[taken], check_input=False)

@@ -24,7 +24,14 @@ from lodmine.process.description import GraphSpec, LinkSpec
 from lodmine.process.featuring import Leaks
 from lodmine.process.pipeline import Pipeline
 from lodmine.store import digest
-from lodmine.table.cells import MISSING_MARKS, cell_text, distinct_names, number_readings, with_columns
+from lodmine.table.cells import (
+    MISSING_MARKS,
+    cell_text,
+    distinct_names,
+    marks_missing,
+    number_readings,
+    with_columns,
+)
 from lodmine.table.read import Table
 from lodmine.table.strays import no_numbers
 from lodmine.table.write import Wide
@@ -41,7 +48,8 @@ def linked_table(pipeline: Pipeline) -> pd.DataFrame:
 def _with_names(table: Table, links: Sequence[LinkSpec]) -> pd.DataFrame:
     """The typed columns, but a linked one as text if its numbers would spell the names otherwise."""
     columns = {table.column(spec.column) for spec in links}
-    spoilt = (name for name in columns if table.frame[name].map(cell_text).ne(table.text[name]).any())
+    typed = (name for name in columns if table.frame[name].dtype.kind != "O")
+    spoilt = (name for name in typed if table.frame[name].map(cell_text).ne(table.text[name]).any())
     return table.frame.assign(**{name: table.text[name] for name in spoilt})
 
 
@@ -222,7 +230,7 @@ def _read_alike(pipeline: Pipeline, column: str, new: Table) -> tuple[pd.Series,
     if as_numbers(old, column) is None or new.is_numeric(new.column(column)):
         return cells, text
     strays = pipeline.table.text[column][old.text[column] == ""]
-    text = text.mask(text.isin(strays) | text.str.lower().isin(MISSING_MARKS), "")
+    text = text.mask(text.isin(strays) | marks_missing(text), "")
     readings = list(number_readings(text).values())
     if readings and readings[0].equals(readings[-1]):
         return readings[0], text

@@ -30,6 +30,11 @@ _GROUP_MARKS = {".": ", \u00a0\u202f'’", ",": ". \u00a0\u202f'’"}
 _LONGEST_INTEGER = 15  # longer runs of digits are identifiers, which a float would spoil
 
 
+def marks_missing(text: pd.Series) -> pd.Series:
+    """Which cells would mean "missing" among numbers."""
+    return text.str.lower().isin(MISSING_MARKS)
+
+
 def cell_text(value: Any) -> str:
     """A typed value as a person would have typed it."""
     if isinstance(value, str):
@@ -107,7 +112,7 @@ def number_readings(
     column: pd.Series, marks: Iterable[str] = _GROUP_MARKS, stored: Collection[str] = ()
 ) -> dict[str, pd.Series]:
     """The column's numbers under each decimal mark with which all of its cells are numbers."""
-    cells = column[~column.str.lower().isin(MISSING_MARKS)]
+    cells = column[~marks_missing(column)]
     if cells.empty or not cells.str.contains("[0-9]").all():
         return {}
     exact = cells.map(stored.__contains__) if stored else None  # isin would copy the set for each column

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from lodmine.errors import InputError
-from lodmine.table.cells import MISSING_MARKS, look_like_numbers, number_readings
+from lodmine.table.cells import look_like_numbers, marks_missing, number_readings
 from lodmine.table.dates import SHAPES, dates_of
 from lodmine.table.read import Table
 
@@ -20,7 +20,7 @@ def is_mostly_numbers(text: pd.Series) -> bool:
 
 def no_numbers(text: pd.Series) -> pd.Series:
     """The cells that are neither numbers nor marks of a missing one."""
-    cells = text[~text.str.lower().isin(MISSING_MARKS)]
+    cells = text[~marks_missing(text)]
     return cells[~look_like_numbers(cells)]
 
 
@@ -55,7 +55,7 @@ def without_strays(table: Table, columns: Iterable[str], decimal: str | None) ->
 
 def _strays(text: pd.Series, decimal: str | None) -> tuple[str, pd.Series]:
     """What most cells are, and those that are written otherwise; none, if there is no such majority."""
-    cells = text[~text.str.lower().isin(MISSING_MARKS)].drop_duplicates()
+    cells = text[~marks_missing(text)].drop_duplicates()
     forms = [("numbers", look_like_numbers(cells, mark)) for mark in decimal or ".,"]
     forms += [("dates", cells.str.fullmatch(shape)) for shape in SHAPES]
     kind, fitting = max(forms, key=lambda form: form[1].sum())

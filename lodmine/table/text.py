@@ -88,10 +88,14 @@ def _likeliest_separator(text: str) -> str:
             return 0
         if widths[0] == 1 and sample.count(separator) == sample.count(separator + " "):
             return 0  # one column of names such as "Paris, Texas"
-        lines = pd.Series(map(",".join, rows[1:]), dtype="str")
-        if widths[0] == 1 and separator == "," and look_like_numbers(lines).all():
+        if widths[0] == 1 and separator == "," and _are_numbers(rows[1:]):
             return 0  # one column of numbers with decimal commas
         return max(cut.values()) / len(widths)
 
     best = max(SEPARATORS, key=fit)
     return best if fit(best) else _NO_SEPARATOR
+
+
+def _are_numbers(rows: list[list[str]]) -> bool:
+    """Whether each row, joined again at its commas, is one number."""
+    return bool(look_like_numbers(pd.Series(map(",".join, rows), dtype="str")).all())

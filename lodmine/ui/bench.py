@@ -161,7 +161,7 @@ class Bench:
         run = self.project.run
         if run is None:
             self.require("links")
-            if (job := self.jobs.get(RUN)) and job.error and not job.cancelled:
+            if (job := self.jobs.get(RUN)) and job.failed:
                 st.page_link(page("data"), label="Check the table and the graph")
             missing("Nothing has been compared yet.", "compare")
         return run, self.project.results(run)

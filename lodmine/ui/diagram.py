@@ -98,7 +98,7 @@ def _staged(bench: Bench, box: Box, stage: stages.Stage[Any], output: Callable[[
         job = bench.jobs.get(stage.name)
         if job and job.running:
             return replace(box, state="running", output=job.step)
-        failed = job and job.error and not job.cancelled
+        failed = job and job.failed
         return (
             replace(box, state="failed", output="Needs a change")
             if failed
@@ -154,7 +154,7 @@ def _run_boxes(bench: Bench) -> list[Box]:
     job = bench.jobs.get(RUN)
     if job and job.running:
         compare = replace(compare, state="running", output=f"{job.share:.0%} done", time="")
-    elif job and job.error and not job.cancelled and job.token == bench.process:
+    elif job and job.failed and job.token == bench.process:
         compare = replace(compare, state="failed", output="Needs a change", time="")
     return [compare, results, explain, apply]
 

@@ -46,6 +46,10 @@ class Job:
         return not self._ended.is_set()
 
     @property
+    def failed(self) -> bool:
+        return bool(self.error) and not self.cancelled
+
+    @property
     def position(self) -> int:
         """Its place in the line, from 1; 0 if it does not wait."""
         return self._line.position(self._ticket)
