@@ -188,7 +188,7 @@ def test_losing_a_worker_loses_nothing_and_losing_more_ends_with_a_message(world
 def test_losing_the_scheduler_ends_with_a_message(world):
     with dask_cluster(workers=0) as cluster, on_cluster(cluster.address):
         threading.Timer(1, cluster.scheduler.kill).start()
-        with pytest.raises(InputError, match="still runs"):
+        with pytest.raises(InputError, match="Check that its scheduler still runs"):
             pipeline(world, "there").results()
 
 

@@ -60,8 +60,8 @@ def test_classes_that_are_one_number_are_merged_with_a_note():
 
 
 def test_outliers_keep_rows_without_a_verdict():
-    found = target(["true", None, "0", "Wrong"], "outliers")
-    np.testing.assert_array_equal(found.values, [1, np.nan, 0, 1])
+    found = target(["true", None, "0", "1", "Wrong", "right"], "outliers")
+    np.testing.assert_array_equal(found.values, [1, np.nan, 0, 1, 1, 0])
 
 
 def test_verdicts_of_one_kind_only_rank_the_rows():

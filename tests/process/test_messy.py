@@ -24,7 +24,7 @@ def with_cell(rows, column, cell):
     return rows.assign(**{column: rows[column].astype(str).mask(rows.index == 6, cell)})
 
 
-@pytest.mark.parametrize("stray", ["ca. 8", "n.a.", "7.6*", "7,6", "080"])
+@pytest.mark.parametrize("stray", ["ca. 8", "n.a.", "7.6*", "unknown", "7,6", "080"])
 def test_a_stray_cell_in_an_own_column_counts_as_an_empty_one(farm, stray):
     empty = farm.pipeline(rows=with_cell(farm.rows, "age", ""), **BY_AGE).results()
     pipeline = farm.pipeline(rows=with_cell(farm.rows, "age", stray), **BY_AGE)

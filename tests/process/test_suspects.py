@@ -31,7 +31,8 @@ def linking(folder, kinds, links=ENDS, hosts="e"):
     )
 
 
-def test_a_crossed_link_comes_before_a_right_one_between_rare_things(tmp_path):
+def test_a_crossed_link_comes_before_a_right_one_between_rare_things(tmp_path, monkeypatch):
+    monkeypatch.setattr("lodmine.process.suspects._LEAST_MISFIT", 0.05)  # no right link reaches even this
     kinds = [("Stadt", "Town")] * 41 + [("Fluss", "River")] * 40 + [("Komet", "Comet"), ("Stadt", "River")]
     found = suspects(linking(tmp_path, [("Stadt", None), *kinds]))
     first = found.listed.iloc[0]
